@@ -1,0 +1,51 @@
+package kernel
+
+import (
+	"os"
+	"sync/atomic"
+)
+
+// Level is a set of vector instructions that the kernels may use.
+type Level int32
+
+// The levels, each of which includes those before it.
+const (
+	Portable Level = iota
+	AVX2
+	AVX512
+)
+
+var active atomic.Int32
+
+func init() {
+	SetLevel(levelNamed(os.Getenv("VOLLEY_SIMD")))
+}
+
+// levelNamed returns the highest level that a value of VOLLEY_SIMD allows.
+func levelNamed(name string) Level {
+	switch name {
+	case "off":
+		return Portable
+	case "avx2":
+		return AVX2
+	}
+	return AVX512
+}
+
+// SetLevel makes all kernels use l, or the best level below it that the CPU
+// has. Results are the same at every level, so it may be called at any time.
+func SetLevel(l Level) (previous Level) {
+	return Level(active.Swap(int32(max(Portable, min(l, cpuLevel())))))
+}
+
+func (l Level) String() string {
+	switch l {
+	case AVX2:
+		return "AVX2"
+	case AVX512:
+		return "AVX-512"
+	}
+	return "portable"
+}
+
+func cpuLevel() Level { return Portable }
