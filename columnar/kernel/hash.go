@@ -24,15 +24,15 @@ func Combine(a, b uint64) uint64 {
 // HashInts sets out[i] to the Hash of v[i].
 func HashInts(out []uint64, v []int64) {
 	out = first(out, len(v))
-	for i, x := range v {
-		out[i] = Hash(uint64(x))
+	for i := hashSIMD(variant[int64](), len(v), addr(out), addr(v), hashFactor); i < uint(len(v)); i++ {
+		out[i] = Hash(uint64(v[i]))
 	}
 }
 
 // CombineInts sets acc[i] to the Combine of acc[i] and the Hash of v[i].
 func CombineInts(acc []uint64, v []int64) {
 	acc = first(acc, len(v))
-	for i, x := range v {
-		acc[i] = Combine(acc[i], Hash(uint64(x)))
+	for i := combineSIMD(variant[int64](), len(v), addr(acc), addr(v), hashFactor, combineFactor); i < uint(len(v)); i++ {
+		acc[i] = Combine(acc[i], Hash(uint64(v[i])))
 	}
 }

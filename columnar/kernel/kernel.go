@@ -14,6 +14,10 @@
 // panics.
 package kernel
 
+import "unsafe"
+
+//go:generate go run -C asmgen . -out ../simd_amd64.s -stubs ../simd_amd64.go -pkg kernel
+
 // Int is an integer type that a column can be stored as.
 type Int interface {
 	int8 | int16 | int32 | int64
@@ -33,9 +37,24 @@ func first[T any](s []T, n int) []T {
 }
 
 // block returns the rows of v that mask word w covers.
-func block[T any](v []T, w int) []T {
+func block[T any](v []T, w uint) []T {
 	v = v[w*blockRows:]
 	return v[:min(len(v), blockRows)]
+}
+
+// addr passes s to an assembly routine, which cannot be generic.
+func addr[T any](s []T) *byte {
+	return (*byte)(unsafe.Pointer(unsafe.SliceData(s)))
+}
+
+// width is the size of T in bytes.
+func width[T Int]() int {
+	return int(unsafe.Sizeof(T(0)))
+}
+
+// variant tells an assembly routine which of its loops to run.
+func variant[T Int]() int {
+	return int(active.Load())<<4 | width[T]()
 }
 
 // bit compiles to a flag-setting instruction, not to a branch.

@@ -3,6 +3,8 @@ package kernel
 import (
 	"os"
 	"sync/atomic"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Level is a set of vector instructions that the kernels may use.
@@ -48,4 +50,15 @@ func (l Level) String() string {
 	return "portable"
 }
 
-func cpuLevel() Level { return Portable }
+// cpuLevel asks for VBMI2 along with AVX-512, which also leaves out the early
+// processors that slow their clock for 512-bit instructions.
+func cpuLevel() Level {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasPOPCNT:
+		return Portable
+	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512VBMI || !x.HasAVX512VBMI2:
+		return AVX2
+	}
+	return AVX512
+}
