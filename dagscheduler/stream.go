@@ -1,0 +1,96 @@
+package dagscheduler
+
+import "io"
+
+// queueDepth is how many elements a task may be ahead of the consumer.
+const queueDepth = 16
+
+// Stream delivers an RDD's elements in order to one consumer. Its tasks are launched a few
+// partitions ahead of that consumer and wait, without a slot, when their queue is full, so a
+// slow reader stalls nobody else and memory stays bounded.
+type Stream[R any] struct {
+	waiter  *Waiter
+	queues  []chan R // by partition; made as the horizon reaches them, and closed on success
+	current int
+	horizon int
+}
+
+// NewStream submits a job that passes each element of rdd through a converter, which open
+// makes for each task. What a converter returns must not borrow from its argument.
+func NewStream[T, R any](g *Group, rdd *RDD[T], open func(*Task) func(T) (R, error)) *Stream[R] {
+	s := &Stream[R]{queues: make([]chan R, rdd.partitions)}
+	s.widen(g.scheduler.threads + 1)
+	s.waiter = g.submit(&job{rdd: &rdd.node, horizon: s.horizon, result: func(task *Task) error {
+		queue, convert := s.queues[task.Partition], open(task)
+		err := rdd.Compute(task, task.Partition, func(element T) error {
+			result, err := convert(element)
+			if err != nil {
+				return err
+			}
+			return send(task, queue, result)
+		})
+		if err == nil {
+			close(queue)
+		}
+		return err
+	}})
+	return s
+}
+
+func send[R any](task *Task, queue chan<- R, result R) error {
+	select {
+	case queue <- result:
+		return nil
+	default:
+	}
+	return task.block(func() {
+		select {
+		case queue <- result:
+		case <-task.ctx.Done():
+		}
+	})
+}
+
+// widen moves the horizon on by up to n partitions, and reports whether it moved.
+func (s *Stream[R]) widen(n int) bool {
+	from := s.horizon
+	for ; s.horizon < min(from+n, len(s.queues)); s.horizon++ {
+		s.queues[s.horizon] = make(chan R, queueDepth)
+	}
+	return s.horizon > from
+}
+
+// Next returns the next element, io.EOF after the last, or the job's error.
+func (s *Stream[R]) Next() (R, error) {
+	var none R
+	for settled := s.waiter.done; s.current < len(s.queues); {
+		select {
+		case result, ok := <-s.queues[s.current]:
+			if ok {
+				return result, nil
+			}
+			if s.current++; s.widen(1) {
+				s.waiter.job.group.scheduler.post(horizonMoved{s.waiter.job, s.horizon})
+			}
+		case <-settled:
+			if s.waiter.err != nil {
+				return none, s.waiter.err
+			}
+			settled = nil
+		}
+	}
+	if err := s.waiter.Wait(); err != nil {
+		return none, err
+	}
+	return none, io.EOF
+}
+
+// Close stops the job and returns when none of its tasks runs.
+func (s *Stream[R]) Close() {
+	select {
+	case <-s.waiter.done:
+	default:
+		s.waiter.Cancel()
+		<-s.waiter.done
+	}
+}
