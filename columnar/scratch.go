@@ -154,8 +154,8 @@ func (s *Scratch) ResetToNulls(t Type, form Form, n int) *Vector {
 	return out
 }
 
-// Scatter writes v's values to the given rows, which were NULL. v has the scratch's flat
-// form and keeps owning its strings' bytes.
+// Scatter writes v's values to the given rows, which were NULL, or unwritten if neither
+// vector has NULLs. v has the scratch's flat form and keeps owning its strings' bytes.
 func (s *Scratch) Scatter(v *Vector, rows []int32) {
 	if s.Form.Size(1) == 8 {
 		scatter(Values[int64](&s.Vector), Values[int64](v), rows)
@@ -163,6 +163,9 @@ func (s *Scratch) Scatter(v *Vector, rows []int32) {
 		scatter(Values[Int128](&s.Vector), Values[Int128](v), rows)
 	}
 	valid := s.Valid
+	if valid == nil {
+		return
+	}
 	for i, row := range rows {
 		valid[row>>6] |= uint64(Count(!v.IsNull(i))) << (uint(row) & 63)
 	}
@@ -180,4 +183,27 @@ func (s *Scratch) DropFullValidity() {
 	if s.Valid != nil && s.Valid.Count(s.Len) == s.Len {
 		s.Valid = nil
 	}
+}
+
+// FromValues returns a vector of the given values of type t, in the form of that type.
+func (s *Scratch) FromValues(t Type, values []Value) *Vector {
+	out := s.Reset(t, t.Form(), len(values))
+	for i, v := range values {
+		switch out.Form {
+		case FormInt64:
+			out.Int64s()[i] = v.Int.Int64()
+		case FormInt128:
+			out.Int128s()[i] = v.Int
+		case FormFloat64:
+			out.Float64s()[i] = v.Float
+		case FormString:
+			out.Strings()[i] = s.Arena.CopyText(v.Text)
+		default:
+			out.Intervals()[i] = v.Interval
+		}
+		if v.Null {
+			s.SetNull(i)
+		}
+	}
+	return out
 }
