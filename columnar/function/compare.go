@@ -46,10 +46,15 @@ func Comparison(r Relation, t columnar.Type) *Overload {
 		o.Traits |= SeesNulls
 	}
 	o.Open = func(mem *columnar.Lease, consts []*columnar.Value) (Kernel, error) {
-		c := &comparer{relation: r, constant: consts[1], wide: columnar.NewScratches(mem, 2)}
-		return c.run, nil
+		return Comparer(mem, r, consts[1]), nil
 	}
 	return o
+}
+
+// Comparer is one task's kernel for a comparison. constant, if not nil, is its right operand.
+func Comparer(mem *columnar.Lease, r Relation, constant *columnar.Value) Kernel {
+	c := &comparer{relation: r, constant: constant, wide: columnar.NewScratches(mem, 2)}
+	return c.run
 }
 
 func comparisons() []Scalar {
@@ -158,7 +163,6 @@ func InBitmap(mask columnar.Bitmap, v *columnar.Vector, base int64, set columnar
 	}
 }
 
-// comparer is one task's kernel for a comparison.
 type comparer struct {
 	relation Relation
 	constant *columnar.Value // the right operand, when it is one
