@@ -21,6 +21,10 @@ func Families() []Family {
 	return []Family{
 		{"Comparison", comparisons()},
 		{"Arithmetic", arithmetic()},
+		{"Numbers", mathFunctions()},
+		{"Bits", bitFunctions()},
+		{"Text", textFunctions()},
+		{"LIKE", likeOperators()},
 	}
 }
 
