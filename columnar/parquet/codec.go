@@ -9,10 +9,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/volleysql/volley/columnar/parquet/snappy"
 )
 
 // codec is a way to decompress pages.
@@ -49,13 +50,7 @@ func checkSize(out []byte, got int, err error) error {
 	return err
 }
 
-func (*expander) snappy(out, stored []byte) error {
-	size, err := s2.DecodedLen(stored)
-	if err = checkSize(out, size, err); err == nil {
-		_, err = s2.Decode(out, stored)
-	}
-	return err
-}
+func (*expander) snappy(out, stored []byte) error { return snappy.Decode(out, stored) }
 
 // sharedZstd starts no goroutines for whole buffers, so it needs no closing.
 var sharedZstd = sync.OnceValues(func() (*zstd.Decoder, error) {

@@ -1,0 +1,34 @@
+//go:build !purego
+
+package snappy
+
+import "github.com/volleysql/volley/columnar/kernel"
+
+// hasAVX512 is the kernels' choice at start-up, which heeds both the processor and VOLLEY_SIMD.
+var hasAVX512 = func() bool {
+	level := kernel.SetLevel(kernel.Portable)
+	kernel.SetLevel(level)
+	return level >= kernel.AVX512
+}()
+
+func canGroup() bool { return hasAVX512 }
+
+// repeats has, for each offset, the shuffle that repeats that many leading bytes. Row zero changes nothing.
+var repeats = func() (rows [64][64]byte) {
+	for offset := range rows {
+		for i := range rows[offset] {
+			rows[offset][i] = byte(i)
+			if offset > 0 {
+				rows[offset][i] %= byte(offset)
+			}
+		}
+	}
+	return rows
+}()
+
+// decodeGroups decodes up to sixteen elements at a time, from block[read] to out[written].
+// It stops before an element that is rare, near the end of either slice or in a group with
+// a bad offset, so at least one is left. It may overwrite the part of out that is still to come.
+//
+//go:noescape
+func decodeGroups(out, block []byte, written, read int) (newWritten, newRead int)
