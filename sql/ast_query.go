@@ -112,7 +112,7 @@ type Values struct {
 // TableExpr is one of *TableRef, *TableFunc, *TableFile, *TableQuery and *Join.
 type TableExpr interface {
 	Node
-	tableExpr()
+	aliasOf() *Alias
 }
 
 // Alias is AS name(columns…). Name.Name is empty when there is none.
@@ -189,8 +189,8 @@ func (*SetOperation) queryBody() {}
 func (*Values) queryBody()       {}
 func (*Query) queryBody()        {}
 
-func (*TableRef) tableExpr()   {}
-func (*TableFunc) tableExpr()  {}
-func (*TableFile) tableExpr()  {}
-func (*TableQuery) tableExpr() {}
-func (*Join) tableExpr()       {}
+func (t *TableRef) aliasOf() *Alias   { return &t.Alias }
+func (t *TableFunc) aliasOf() *Alias  { return &t.Alias }
+func (t *TableFile) aliasOf() *Alias  { return &t.Alias }
+func (t *TableQuery) aliasOf() *Alias { return &t.Alias }
+func (t *Join) aliasOf() *Alias       { return &t.Alias }
