@@ -27,8 +27,8 @@ var repeats = func() (rows [64][64]byte) {
 }()
 
 // decodeGroups decodes up to sixteen elements at a time, from block[read] to out[written].
-// It stops before an element that is rare, near the end of either slice or in a group with
-// a bad offset, so at least one is left. It may overwrite the part of out that is still to come.
+// It stops before an element that is a long literal, near the end of either slice or in a group
+// with a bad offset, so at least one is left. It may overwrite the part of out still to come.
 //
 //go:noescape
 func decodeGroups(out, block []byte, written, read int) (newWritten, newRead int)

@@ -2,10 +2,15 @@
 
 #include "textflag.h"
 
-// The size of a copy element by its kind. The rare one with a four-byte offset gets a size
-// that no window holds.
-DATA copySizes<>+0(SB)/4, $0x40030200
+// By an element's kind: the size of a copy, and which of the four bytes after its first are offset.
+DATA copySizes<>+0(SB)/4, $0x05030200
 GLOBL copySizes<>(SB), RODATA|NOPTR, $4
+
+DATA offsetMasks<>+0(SB)/4, $0
+DATA offsetMasks<>+4(SB)/4, $0xFF
+DATA offsetMasks<>+8(SB)/4, $0xFFFF
+DATA offsetMasks<>+12(SB)/4, $0xFFFFFFFF
+GLOBL offsetMasks<>(SB), RODATA|NOPTR, $16
 
 #define OUT     DI
 #define BLOCK   SI
@@ -26,8 +31,7 @@ GLOBL copySizes<>(SB), RODATA|NOPTR, $4
 #define D4      Z25
 #define D7      Z26
 #define D63     Z27
-#define D255    Z28
-#define D65535  Z29
+#define MASKS   Z28
 #define D16     Z30
 #define ZERO    Z31
 
@@ -75,21 +79,20 @@ TEXT ·decodeGroups(SB), NOSPLIT, $320-80
 	MOVQ block_len+32(FP), R11
 	SUBQ $128, R11
 
-	VMOVDQU64    (REPEATS), IOTA
-	VPBROADCASTD copySizes<>(SB), SIZES
-	VPXORD       ZERO, ZERO, ZERO
+	VMOVDQU64       (REPEATS), IOTA
+	VPBROADCASTD    copySizes<>(SB), SIZES
+	VBROADCASTI32X4 offsetMasks<>(SB), MASKS
+	VPXORD          ZERO, ZERO, ZERO
 	BYTES(2, B2)
 	BYTES(3, B3)
 	BYTES(62, B62)
 	BYTES(63, B63)
-	LANES(0x03020100, SPREAD)
+	LANES(0x04030201, SPREAD)
 	LANES(1, D1)
 	LANES(3, D3)
 	LANES(4, D4)
 	LANES(7, D7)
 	LANES(63, D63)
-	LANES(255, D255)
-	LANES(65535, D65535)
 	LANES(16, D16)
 
 	// The bytes of the lanes whose number has bit 0, 1, 2 or 3 set.
@@ -126,32 +129,33 @@ group:
 	ANDL    $63, R13
 	JZ      done
 
-	// Z6: where element i starts, in each byte of lane i. Z7: its first four bytes.
+	// Z6: where element i starts, in each byte of lane i. Z7: its first byte. Z9: the next four.
 	// K3: the lanes that have an element of this group.
 	VPERMB.Z Z1, ZERO, K4, Z6
 	VPERMB   Z2, Z6, K5, Z6
 	VPERMB   Z3, Z6, K6, Z6
 	VPERMB   Z4, Z6, K7, Z6
-	VPADDB   SPREAD, Z6, Z7
-	VPERMB   Z0, Z7, Z7
+	VPERMB   Z0, Z6, Z7
+	VPADDB   SPREAD, Z6, Z9
+	VPERMB   Z0, Z9, Z9
 	VPERMB   Z1, Z6, Z1
 	VPCMPD   $4, Z1, Z6, K3
 
 	// Z8: lengths, zero in the other lanes. Z9: offsets. K1: copies. K2: those with 11 bits of offset.
-	VPTESTMD  D3, Z7, K3, K1
-	VPTESTMD  D1, Z7, K1, K2
-	VPSRLD    $2, Z7, Z1
-	VPANDD    D63, Z1, Z8
-	VPADDD.Z  D1, Z8, K3, Z8
-	VPANDD    D7, Z1, Z1
-	VPADDD    D4, Z1, K2, Z8
-	VPSRLD    $8, Z7, Z9
-	VPANDD    D65535, Z9, Z9
-	VPSRLD    $5, Z7, Z1
-	VPANDD    D7, Z1, Z1
-	VPSLLD    $8, Z1, Z1
-	VPANDD    D255, Z9, Z2
-	VPORD     Z1, Z2, K2, Z9
+	VPANDD   D3, Z7, Z2
+	VPTESTMD D3, Z7, K3, K1
+	VPCMPEQD D1, Z2, K3, K2
+	VPSRLD   $2, Z7, Z1
+	VPANDD   D63, Z1, Z8
+	VPADDD.Z D1, Z8, K3, Z8
+	VPANDD   D7, Z1, Z1
+	VPADDD   D4, Z1, K2, Z8
+	VPERMD   MASKS, Z2, Z2
+	VPANDD   Z2, Z9, Z9
+	VPSRLD   $5, Z7, Z1
+	VPANDD   D7, Z1, Z1
+	VPSLLD   $8, Z1, Z1
+	VPORD    Z1, Z9, K2, Z9
 
 	// Z10: where each element's output ends. Z11: where it starts.
 	VALIGND $15, ZERO, Z8, Z1
