@@ -14,6 +14,8 @@ import (
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
+const nanosPerMicro = 1000
+
 // Exporter copies batches into Arrow records. It is for one goroutine.
 type Exporter struct {
 	fields  []columnar.Field
@@ -126,7 +128,6 @@ func widened(v *columnar.Vector) []columnar.Int128 {
 
 // intervals differ from Arrow's only in that it counts nanoseconds.
 func intervals(v *columnar.Vector, name string) (*memory.Buffer, error) {
-	const nanosPerMicro = 1000
 	out := slices.Clone(v.Intervals())
 	for i, x := range out {
 		if (x.Micros > math.MaxInt64/nanosPerMicro || x.Micros < math.MinInt64/nanosPerMicro) && !v.IsNull(i) {
