@@ -48,7 +48,7 @@
 // In expressions: subscripts, struct and map literals, nested types, lambdas, COLUMNS, COLLATE,
 // GLOB, OVERLAPS, OVERLAY, BETWEEN SYMMETRIC, ANY or IN over a list value, qualified and chained
 // calls, intervals with a range of units, bit strings, U& quoting, the \u escape, EXCLUDE in a
-// frame, IGNORE NULLS without OVER, and the operators -> ->> <=> <-> && @> <@ @ ! #.
+// frame, IGNORE NULLS without OVER, EXPORT_STATE, and -> ->> <=> <-> && @> <@ @ ! #.
 //
 // In queries: PIVOT, UNPIVOT, sampling, POSITIONAL and RIGHT SEMI joins, WITH ORDINALITY,
 // WITH ROLLUP, WITH TIES, limits in percent, BY NAME, USING KEY, * RENAME, prefix aliases,
@@ -63,5 +63,6 @@
 // Backticks, LIMIT a, b, LEFT SEMI JOIN, INTERVAL -1 DAY, IGNORE NULLS after the closing bracket,
 // and unreserved keywords as aliases without AS are accepted as well. Letters directly after a
 // number (0x10, 10L) are an error rather than an alias. Arithmetic or :: after IS NULL or IN (…)
-// needs brackets. A column that is named like current_date needs quotes.
+// needs brackets, and so does || or a bit operator after a + ~b or ANY (…). A column that is
+// named like current_date needs quotes.
 package sql

@@ -35,8 +35,12 @@ func (l *lowerer) condition() {
 	}
 	var state condition
 	for more := true; more; more = l.chainLinks(&state) {
+		startsWithTilde := l.sees("~")
 		for l.operand(&state); l.arithmeticOperator(); {
 			l.operand(&state)
+		}
+		if state.openTildes > 0 && !startsWithTilde {
+			l.refuseAmbiguous("arithmetic on ~")
 		}
 		for ; state.openTildes > 0; state.openTildes-- {
 			l.close(1)
@@ -177,4 +181,13 @@ func (l *lowerer) quantifiedOperand(first int, note *operatorNote) {
 	l.open(first, note)
 	l.subquery()
 	l.close(0)
+	l.refuseAmbiguous("ANY or ALL")
+}
+
+// refuseAmbiguous asks for brackets where DuckDB groups against its own order of precedence:
+// it reads a + ~b & c as a + (~b & c), which other engines do not.
+func (l *lowerer) refuseAmbiguous(after string) {
+	if chainOperators[l.key()].precedence >= concatPrecedence {
+		l.failAt(l.at, sqlerr.Syntax, "%s after %s is ambiguous: use brackets", l.key(), after)
+	}
 }
