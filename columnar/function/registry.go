@@ -21,6 +21,7 @@ func Families() []Family {
 	return []Family{
 		{"Comparison", comparisons()},
 		{"Arithmetic", arithmetic()},
+		{"Dates and times", dateFunctions()},
 		{"Numbers", mathFunctions()},
 		{"Bits", bitFunctions()},
 		{"Text", textFunctions()},
