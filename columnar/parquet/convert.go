@@ -190,7 +190,7 @@ func signExtend(out *[decimalSize]byte, b []byte) bool {
 
 func fromBigEndian(l *layout, out, plain []byte) error {
 	lo, hi := l.typ.Limits()
-	narrow, wide := columnar.Reinterpret[int64](out), columnar.Reinterpret[columnar.Int128](out)
+	words := columnar.Reinterpret[int64](out)
 	for i := 0; len(plain) > 0; i, plain = i+1, plain[l.width:] {
 		var x columnar.Int128
 		switch {
@@ -209,9 +209,9 @@ func fromBigEndian(l *layout, out, plain []byte) error {
 		case x.Less(lo) || hi.Less(x):
 			return l.errOutOfRange()
 		case l.form == columnar.FormInt64:
-			narrow[i] = x.Int64()
+			words[i] = x.Int64()
 		default:
-			wide[i] = x
+			words[2*i], words[2*i+1] = x.Int64(), x.Hi
 		}
 	}
 	return nil

@@ -87,5 +87,12 @@ func lookUp[T int32 | int64 | [2]uint64](data, entries []byte, codes []int32, s 
 		}
 		return
 	}
-	columnar.Gather(out[s.at:], values, codes[s.at:s.end()])
+	out, codes = out[s.at:s.end()], codes[s.at:s.end()]
+	i := 0
+	for ; i+8 <= len(codes); i += 8 { // the compiler does not unroll
+		o, c := (*[8]T)(out[i:i+8]), (*[8]int32)(codes[i:i+8])
+		o[0], o[1], o[2], o[3] = values[c[0]], values[c[1]], values[c[2]], values[c[3]]
+		o[4], o[5], o[6], o[7] = values[c[4]], values[c[5]], values[c[6]], values[c[7]]
+	}
+	columnar.Gather(out[i:], values, codes[i:])
 }

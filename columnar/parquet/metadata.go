@@ -86,5 +86,5 @@ type pageHeader struct {
 }
 
 func isDictionary(e format.Encoding) bool {
-	return e == format.RLEDictionary || e == format.PlainDictionary
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // writers still use the old name
 }

@@ -14,6 +14,8 @@ var hasAVX512 = func() bool {
 func canGroup() bool { return hasAVX512 }
 
 // repeats has, for each offset, the shuffle that repeats that many leading bytes. Row zero changes nothing.
+//
+//nolint:unused // the assembly reads it
 var repeats = func() (rows [64][64]byte) {
 	for offset := range rows {
 		for i := range rows[offset] {
