@@ -26,6 +26,12 @@ func Families() []Family {
 		{"Bits", bitFunctions()},
 		{"Text", textFunctions()},
 		{"LIKE", likeOperators()},
+		{"Regular expressions", regexpFunctions()},
+		{"Formatting", formatFunctions()},
+		{"Encodings", encodingFunctions()},
+		{"Text similarity", distanceFunctions()},
+		{"Hashes", hashFunctions()},
+		{"Other", miscFunctions()},
 	}
 }
 

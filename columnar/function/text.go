@@ -135,8 +135,8 @@ func appendCopies(dst, s []byte, n int64) ([]byte, error) {
 	if n <= 0 || len(s) == 0 {
 		return dst, nil
 	}
-	if n > int64((maxTextBytes-len(dst))/len(s)) {
-		return nil, errTextTooLong()
+	if n > int64((MaxTextBytes-len(dst))/len(s)) {
+		return nil, TextTooLong()
 	}
 	start, size := len(dst), int(n)*len(s)
 	dst = slices.Grow(dst, size)[:start+size]
@@ -179,8 +179,8 @@ func appendReplaced(dst []byte, r *argRow) ([]byte, error) {
 		if !found {
 			break
 		}
-		if len(to) > len(from) && len(dst)+len(to) > maxTextBytes {
-			return nil, errTextTooLong()
+		if len(to) > len(from) && len(dst)+len(to) > MaxTextBytes {
+			return nil, TextTooLong()
 		}
 		dst, s = append(append(dst, before...), to...), after
 	}

@@ -7,11 +7,12 @@ import (
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
-// maxTextBytes is the longest string that a function may produce.
-const maxTextBytes = 256 << 20
+// MaxTextBytes is the longest string that a function may produce.
+const MaxTextBytes = 256 << 20
 
-func errTextTooLong() error {
-	return sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos, "the result would be a string of more than %d MiB", maxTextBytes>>20)
+// TextTooLong is the error for passing MaxTextBytes.
+func TextTooLong() error {
+	return sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos, "the result would be a string of more than %d MiB", MaxTextBytes>>20)
 }
 
 func badArgument(format string, args ...any) error {
@@ -107,7 +108,7 @@ func rowSlice(f func(*argRow) []byte) Kernel {
 }
 
 // rowText is for a function that appends its result to an empty buffer. One whose result can
-// be many times as long as its arguments must mind maxTextBytes itself.
+// be many times as long as its arguments must mind MaxTextBytes itself.
 func rowText(f func(dst []byte, r *argRow) ([]byte, error)) Kernel {
 	return func(out *columnar.Scratch, args []*columnar.Vector) (err error) {
 		r, result := openArgRow(args), out.Strings()
@@ -116,8 +117,8 @@ func rowText(f func(dst []byte, r *argRow) ([]byte, error)) Kernel {
 			if r.buffer, err = f(r.buffer[:0], r); err != nil {
 				return err
 			}
-			if len(r.buffer) > maxTextBytes && len(r.buffer) > r.longestArgument() {
-				return errTextTooLong()
+			if len(r.buffer) > MaxTextBytes && len(r.buffer) > r.longestArgument() {
+				return TextTooLong()
 			}
 			result[r.at] = out.Arena.Copy(r.buffer)
 		}

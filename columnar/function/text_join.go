@@ -60,8 +60,8 @@ func concatKernel(separated bool) Kernel {
 			case separated && args[0].IsNull(r.at):
 				out.SetNull(r.at)
 				continue
-			case size > maxTextBytes:
-				return errTextTooLong()
+			case size > MaxTextBytes:
+				return TextTooLong()
 			case size > len(short):
 				joined = out.Arena.Alloc(size)[:0]
 			}
