@@ -10,7 +10,9 @@ import (
 )
 
 // Functions lists every aggregate function.
-func Functions() []Function { return slices.Concat(totals(), extremes()) }
+func Functions() []Function {
+	return slices.Concat(totals(), extremes(), folds(), statistics(), quantiles(), frequencies(), joins())
+}
 
 var registry = sync.OnceValue(func() map[string]Function {
 	byName := map[string]Function{}

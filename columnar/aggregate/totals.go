@@ -14,7 +14,7 @@ func totals() []Function {
 	return []Function{
 		{Name: "count", Aliases: []string{"count_star"}, Usage: "count(*), count(x)", Doc: "The number of rows, or of values that are not NULL.", Resolve: resolveCount},
 		{Name: "sum", Usage: "sum(x)", Doc: "The total. It is exact for integers and decimals.", Resolve: resolveSum},
-		{Name: "avg", Aliases: []string{"mean"}, Usage: "avg(x)", Doc: "The mean, as a DOUBLE.", Resolve: resolveAverage},
+		{Name: "avg", Aliases: []string{"mean"}, Usage: "avg(x)", Doc: "The mean of numbers, as a DOUBLE, or of times or intervals.", Resolve: resolveAverage},
 	}
 }
 
@@ -57,9 +57,12 @@ func resolveSum(args []function.Arg) (*Overload, error) {
 }
 
 func resolveAverage(args []function.Arg) (*Overload, error) {
+	if len(args) != 1 || args[0].Type == columnar.TypeBoolean {
+		return nil, nil
+	}
 	sum, err := resolveSum(args)
 	if sum == nil {
-		return nil, err
+		return timeAverageOverload(args[0].Type), err
 	}
 	return &Overload{
 		Params: sum.Params, Result: columnar.TypeDouble, State: []columnar.Type{sum.Result, columnar.TypeBigInt},
