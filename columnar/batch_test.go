@@ -4,11 +4,11 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // selectAtRandom filters in, or reorders and repeats its rows as a join does, and says which it kept.
-func selectAtRandom(r tabletest.Random, s *columnar.Selector, in *columnar.Batch) (*columnar.Batch, []int32) {
+func selectAtRandom(r columnartest.Random, s *columnar.Selector, in *columnar.Batch) (*columnar.Batch, []int32) {
 	if r.IntN(2) == 0 {
 		mask := randomBitmap(r, in.Len)
 		rows := setRows(bitsOf(mask, in.Len))
@@ -22,15 +22,15 @@ func selectAtRandom(r tabletest.Random, s *columnar.Selector, in *columnar.Batch
 }
 
 func TestSelectorsCompose(t *testing.T) {
-	mem := tabletest.Lease(t)
+	mem := columnartest.Lease(t)
 	selectors := []*columnar.Selector{columnar.NewSelector(mem), columnar.NewSelector(mem), columnar.NewSelector(mem)}
 	for seed := range 500 {
-		r := tabletest.New(seed)
+		r := columnartest.New(seed)
 		batch := &columnar.Batch{Len: 1 + r.IntN(300)}
 		var want [][]columnar.Value
 		for _, s := range selectors {
 			for range 2 {
-				values := r.Values(tabletest.Pick(r, tabletest.Types...), batch.Len)
+				values := r.Values(columnartest.Pick(r, columnartest.Types...), batch.Len)
 				batch.Cols, want = append(batch.Cols, randomColumn(r, values)), append(want, values)
 			}
 			var rows []int32
@@ -45,7 +45,7 @@ func TestSelectorsCompose(t *testing.T) {
 				for at, row := range rows {
 					kept[at] = want[i][row]
 				}
-				tabletest.Check(t, col.Vec, col.Rows, kept)
+				columnartest.Check(t, col.Vec, col.Rows, kept)
 				want[i] = kept
 			}
 		}

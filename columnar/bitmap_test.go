@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
-func randomBitmap(r tabletest.Random, n int) columnar.Bitmap {
+func randomBitmap(r columnartest.Random, n int) columnar.Bitmap {
 	b := make(columnar.Bitmap, columnar.Words(n))
 	for w := range b {
-		b[w] = tabletest.Pick(r, 0, ^uint64(0), r.Uint64(), r.Uint64())
+		b[w] = columnartest.Pick(r, 0, ^uint64(0), r.Uint64(), r.Uint64())
 	}
 	return b
 }
@@ -35,11 +35,11 @@ func setRows(bits []bool) []int32 {
 }
 
 func TestBitmapFollowsASliceOfBools(t *testing.T) {
-	r, mem := tabletest.New(1), tabletest.Lease(t)
+	r, mem := columnartest.New(1), columnartest.Lease(t)
 	var positions []int32
 	for range 20_000 {
-		n := tabletest.Pick(r, 1, 64, 128, 1+r.IntN(300))
-		b, other := randomBitmap(r, n), tabletest.Pick(r, nil, randomBitmap(r, n), randomBitmap(r, n))
+		n := columnartest.Pick(r, 1, 64, 128, 1+r.IntN(300))
+		b, other := randomBitmap(r, n), columnartest.Pick(r, nil, randomBitmap(r, n), randomBitmap(r, n))
 		want, others, at := bitsOf(b, n), bitsOf(other, n), r.IntN(n)
 		each := func(f func(i int) bool) {
 			for i := range want {

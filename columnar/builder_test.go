@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 func TestBuilderKeepsWhatWasAppended(t *testing.T) {
-	mem := tabletest.Lease(t)
+	mem := columnartest.Lease(t)
 	for seed := range 600 {
-		r, typ := tabletest.New(seed), tabletest.Types[seed%len(tabletest.Types)]
+		r, typ := columnartest.New(seed), columnartest.Types[seed%len(columnartest.Types)]
 		b := columnar.NewBuilder(typ, mem, columnar.NewArena(mem))
 		var want []columnar.Value
 		for range 8 {
@@ -23,23 +23,23 @@ func TestBuilderKeepsWhatWasAppended(t *testing.T) {
 			case 1:
 				b.Reserve(r.IntN(1000))
 			default:
-				values := r.Values(typ, tabletest.Pick(r, 1, 64, 1+r.IntN(200)))
+				values := r.Values(typ, columnartest.Pick(r, 1, 64, 1+r.IntN(200)))
 				col := randomColumn(r, values)
 				b.Append(col.Vec, col.Rows)
-				tabletest.Overwrite(col.Vec)
+				columnartest.Overwrite(col.Vec)
 				want = append(want, values...)
 			}
 			if seed%100 == 4 {
 				runtime.GC() // strings must not depend on a dictionary that the builder let go
 			}
-			tabletest.Check(t, b.Vector(), nil, want)
+			columnartest.Check(t, b.Vector(), nil, want)
 		}
 		mem.Release()
 	}
 }
 
 func TestBuilderKeepsCodesOfOneDictionary(t *testing.T) {
-	r, mem := tabletest.New(1), tabletest.Lease(t)
+	r, mem := columnartest.New(1), columnartest.Lease(t)
 	values := r.Values(columnar.TypeVarchar, 100)
 	coding, b := r.Coding(values), columnar.NewBuilder(columnar.TypeVarchar, mem, nil)
 	for range 5 {
@@ -48,17 +48,17 @@ func TestBuilderKeepsCodesOfOneDictionary(t *testing.T) {
 			t.Fatal("the builder dropped the dictionary")
 		}
 	}
-	tabletest.Check(t, b.Vector(), nil, slices.Repeat(values, 5))
+	columnartest.Check(t, b.Vector(), nil, slices.Repeat(values, 5))
 }
 
 func TestBlockReadsBackItsRows(t *testing.T) {
-	mem := tabletest.Lease(t)
-	block := columnar.NewBlock(tabletest.Types, mem, columnar.NewArena(mem))
+	mem := columnartest.Lease(t)
+	block := columnar.NewBlock(columnartest.Types, mem, columnar.NewArena(mem))
 	for seed := range 20 {
-		r := tabletest.New(seed)
+		r := columnartest.New(seed)
 		n := 1 + r.IntN(3000)
 		columns := make([][]columnar.Value, block.Width())
-		for i, typ := range tabletest.Types {
+		for i, typ := range columnartest.Types {
 			columns[i] = r.Values(typ, n)
 		}
 		block.Reset()
@@ -67,10 +67,10 @@ func TestBlockReadsBackItsRows(t *testing.T) {
 			return nil
 		})
 		at := r.IntN(n)
-		reader := columnar.NewBlockReader(mem, block.Width(), tabletest.Pick(r, 7, columnar.BatchRows))
+		reader := columnar.NewBlockReader(mem, block.Width(), columnartest.Pick(r, 7, columnar.BatchRows))
 		err := reader.Read(block, at, block.Len, func(in *columnar.Batch) error {
 			for i, col := range in.Cols {
-				tabletest.Check(t, col.Vec, col.Rows, columns[i][at:at+in.Len])
+				columnartest.Check(t, col.Vec, col.Rows, columns[i][at:at+in.Len])
 			}
 			at += in.Len
 			return nil

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // wrap returns the low 128 bits of x, and whether they are all of it.
@@ -17,16 +17,16 @@ func wrap(x *big.Int) (columnar.Int128, bool) {
 }
 
 // randomInt128 returns numbers of every length, and often one beside a sum of two powers of two.
-func randomInt128(r tabletest.Random) (columnar.Int128, *big.Int) {
+func randomInt128(r columnartest.Random) (columnar.Int128, *big.Int) {
 	power := func() *big.Int {
-		return new(big.Int).Lsh(big.NewInt(1), tabletest.Pick(r, 0, 63, 64, 127, r.UintN(128)))
+		return new(big.Int).Lsh(big.NewInt(1), columnartest.Pick(r, 0, 63, 64, 127, r.UintN(128)))
 	}
 	x := power()
 	switch r.IntN(3) {
 	case 0:
 		x.SetUint64(r.Uint64()).Lsh(x, 64).Add(x, new(big.Int).SetUint64(r.Uint64())).Rsh(x, r.UintN(128))
 	case 1:
-		x.Add(x, new(big.Int).Rsh(x, tabletest.Pick(r, 53, 54, r.UintN(128))))
+		x.Add(x, new(big.Int).Rsh(x, columnartest.Pick(r, 53, 54, r.UintN(128))))
 	}
 	if x.Add(x, big.NewInt(r.Int64N(3)-1)); r.IntN(2) == 0 {
 		x.Neg(x)
@@ -36,7 +36,7 @@ func randomInt128(r tabletest.Random) (columnar.Int128, *big.Int) {
 }
 
 func TestInt128Arithmetic(t *testing.T) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	for range 100_000 {
 		a, x := randomInt128(r)
 		b, y := randomInt128(r)
@@ -75,7 +75,7 @@ func TestInt128Arithmetic(t *testing.T) {
 }
 
 func TestInt128Conversions(t *testing.T) {
-	r := tabletest.New(2)
+	r := columnartest.New(2)
 	for range 100_000 {
 		a, x := randomInt128(r)
 		if want, _ := new(big.Float).SetInt(x).Float64(); a.Float64() != want {

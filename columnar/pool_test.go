@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // churn allocates, grows and frees buffers at random. Each holds its own mark, which an overlap would spoil.
-func churn(t *testing.T, r tabletest.Random, mem *columnar.Lease) {
+func churn(t *testing.T, r columnartest.Random, mem *columnar.Lease) {
 	buffers, marks := make([][]uint32, 20), make([]uint32, 20)
 	for range 2000 {
-		i, n := r.IntN(len(buffers)), r.IntN(tabletest.Pick(r, 2, 300, 20_000))
+		i, n := r.IntN(len(buffers)), r.IntN(columnartest.Pick(r, 2, 300, 20_000))
 		if slices.ContainsFunc(buffers[i], func(x uint32) bool { return x != marks[i] }) {
 			t.Error("a buffer changed under its owner")
 			return
@@ -43,11 +43,11 @@ func churn(t *testing.T, r tabletest.Random, mem *columnar.Lease) {
 }
 
 func TestBuffersNeverOverlap(t *testing.T) {
-	pool := tabletest.Pool(t)
+	pool := columnartest.Pool(t)
 	shared := pool.Lease()
 	var wg sync.WaitGroup
 	for seed, mem := range []*columnar.Lease{shared, shared, pool.Lease(), (*columnar.Pool)(nil).Lease()} {
-		wg.Go(func() { churn(t, tabletest.New(seed), mem) })
+		wg.Go(func() { churn(t, columnartest.New(seed), mem) })
 	}
 	wg.Wait()
 	if shared.Size() != 0 {
@@ -56,10 +56,10 @@ func TestBuffersNeverOverlap(t *testing.T) {
 }
 
 func TestLeasesAccountForThePool(t *testing.T) {
-	r, pool := tabletest.New(1), tabletest.Pool(t)
+	r, pool := columnartest.New(1), columnartest.Pool(t)
 	leases := []*columnar.Lease{pool.Lease(), pool.Lease(), pool.Lease()}
 	for range 300 {
-		mem, size := tabletest.Pick(r, leases...), tabletest.Pick(r, 2000, 5000, 1<<20)
+		mem, size := columnartest.Pick(r, leases...), columnartest.Pick(r, 2000, 5000, 1<<20)
 		before := mem.Size()
 		if r.IntN(10) == 0 {
 			mem.Release()
@@ -77,7 +77,7 @@ func TestLeasesAccountForThePool(t *testing.T) {
 }
 
 func TestFreedNeighboursJoin(t *testing.T) {
-	r, mem := tabletest.New(2), tabletest.Lease(t)
+	r, mem := columnartest.New(2), columnartest.Lease(t)
 	buffers := make([][]byte, 50)
 	for i := range buffers {
 		buffers[i] = columnar.Alloc[byte](mem, 4096)
@@ -93,7 +93,7 @@ func TestFreedNeighboursJoin(t *testing.T) {
 
 func TestBufferLargerThanARegion(t *testing.T) {
 	const size = 65<<20 + 1
-	mem := tabletest.Lease(t)
+	mem := columnartest.Lease(t)
 	large, small := columnar.Alloc[byte](mem, size), columnar.Alloc[byte](mem, 4096)
 	large[size-1] = 1
 	if clear(small); large[size-1] != 1 || mem.Size() < size {

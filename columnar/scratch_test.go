@@ -5,19 +5,19 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // forColumns calls test with random columns of every type and form, and their values.
-func forColumns(test func(r tabletest.Random, col columnar.Column, values []columnar.Value)) {
+func forColumns(test func(r columnartest.Random, col columnar.Column, values []columnar.Value)) {
 	for seed := range 1500 {
-		r := tabletest.New(seed)
-		values := r.Values(tabletest.Types[seed%len(tabletest.Types)], tabletest.Pick(r, 1, 64, 1+r.IntN(300)))
+		r := columnartest.New(seed)
+		values := r.Values(columnartest.Types[seed%len(columnartest.Types)], columnartest.Pick(r, 1, 64, 1+r.IntN(300)))
 		test(r, randomColumn(r, values), values)
 	}
 }
 
-func randomColumn(r tabletest.Random, values []columnar.Value) columnar.Column {
+func randomColumn(r columnartest.Random, values []columnar.Value) columnar.Column {
 	if values[0].Type == columnar.TypeVarchar && r.IntN(2) == 0 {
 		return r.Column(values, r.Coding(values))
 	}
@@ -25,14 +25,14 @@ func randomColumn(r tabletest.Random, values []columnar.Value) columnar.Column {
 }
 
 func TestScratchConversionsKeepValues(t *testing.T) {
-	s := columnar.NewScratch(tabletest.Lease(t))
-	forColumns(func(_ tabletest.Random, col columnar.Column, values []columnar.Value) {
+	s := columnar.NewScratch(columnartest.Lease(t))
+	forColumns(func(_ columnartest.Random, col columnar.Column, values []columnar.Value) {
 		in := col.Vec
 		check := func(name string, got *columnar.Vector, form columnar.Form, dict *columnar.Dictionary) {
 			if got.Form != form || got.Dict != dict {
 				t.Fatalf("%s of %v in form %d gave form %d and dictionary %p", name, in.Type, in.Form, got.Form, got.Dict)
 			}
-			tabletest.Check(t, got, nil, values)
+			columnartest.Check(t, got, nil, values)
 		}
 		taken, wide, flat := in.Form, max(in.Form, columnar.FormInt64), max(in.Form, columnar.FormInt64)
 		if col.Rows != nil {
@@ -52,19 +52,19 @@ func TestScratchConversionsKeepValues(t *testing.T) {
 }
 
 func TestScratchWindow(t *testing.T) {
-	s := columnar.NewScratches(tabletest.Lease(t), 2)
-	forColumns(func(r tabletest.Random, col columnar.Column, values []columnar.Value) {
+	s := columnar.NewScratches(columnartest.Lease(t), 2)
+	forColumns(func(r columnartest.Random, col columnar.Column, values []columnar.Value) {
 		if v := s[0].Take(col.Vec, col.Rows); v.Form != columnar.FormBits {
-			from := r.IntN(v.Len) &^ tabletest.Pick(r, 0, 63)
+			from := r.IntN(v.Len) &^ columnartest.Pick(r, 0, 63)
 			n := r.IntN(v.Len - from + 1)
-			tabletest.Check(t, s[1].Window(v, from, n), nil, values[from:from+n])
+			columnartest.Check(t, s[1].Window(v, from, n), nil, values[from:from+n])
 		}
 	})
 }
 
 func TestSetNullLeavesBorrowedValidityAlone(t *testing.T) {
-	s := columnar.NewScratch(tabletest.Lease(t))
-	forColumns(func(r tabletest.Random, col columnar.Column, values []columnar.Value) {
+	s := columnar.NewScratch(columnartest.Lease(t))
+	forColumns(func(r columnartest.Random, col columnar.Column, values []columnar.Value) {
 		out := s.Full(col.Vec, col.Rows)
 		if out != &s.Vector {
 			return
@@ -76,8 +76,8 @@ func TestSetNullLeavesBorrowedValidityAlone(t *testing.T) {
 			want[row] = columnar.NullValue(out.Type)
 		}
 		s.DropFullValidity()
-		tabletest.Check(t, out, nil, want)
-		tabletest.Check(t, col.Vec, col.Rows, values)
+		columnartest.Check(t, out, nil, want)
+		columnartest.Check(t, col.Vec, col.Rows, values)
 		if hasNulls := slices.ContainsFunc(want, func(v columnar.Value) bool { return v.Null }); hasNulls != (out.Valid != nil) {
 			t.Fatalf("NULLs: %v, but the validity is %x", hasNulls, out.Valid)
 		}
@@ -85,15 +85,15 @@ func TestSetNullLeavesBorrowedValidityAlone(t *testing.T) {
 }
 
 func TestScratchRepeat(t *testing.T) {
-	s := columnar.NewScratch(tabletest.Lease(t))
-	forColumns(func(_ tabletest.Random, _ columnar.Column, values []columnar.Value) {
-		tabletest.Check(t, s.Repeat(values[0], len(values)), nil, slices.Repeat(values[:1], len(values)))
+	s := columnar.NewScratch(columnartest.Lease(t))
+	forColumns(func(_ columnartest.Random, _ columnar.Column, values []columnar.Value) {
+		columnartest.Check(t, s.Repeat(values[0], len(values)), nil, slices.Repeat(values[:1], len(values)))
 	})
 }
 
 func TestScratchScatter(t *testing.T) {
-	s := columnar.NewScratches(tabletest.Lease(t), 2)
-	forColumns(func(r tabletest.Random, col columnar.Column, values []columnar.Value) {
+	s := columnar.NewScratches(columnartest.Lease(t), 2)
+	forColumns(func(r columnartest.Random, col columnar.Column, values []columnar.Value) {
 		in, n := s[0].Full(col.Vec, col.Rows), 2*len(values)+r.IntN(70)
 		out, want := s[1].ResetToNulls(in.Type, in.Form, n), slices.Repeat([]columnar.Value{columnar.NullValue(in.Type)}, n)
 		free := r.Perm(n)
@@ -104,13 +104,13 @@ func TestScratchScatter(t *testing.T) {
 			}
 			s[1].Scatter(in, rows)
 		}
-		tabletest.Check(t, out, nil, want)
+		columnartest.Check(t, out, nil, want)
 	})
 }
 
 func TestScratchFromValues(t *testing.T) {
-	s := columnar.NewScratch(tabletest.Lease(t))
-	forColumns(func(_ tabletest.Random, col columnar.Column, values []columnar.Value) {
-		tabletest.Check(t, s.FromValues(col.Vec.Type, values), nil, values)
+	s := columnar.NewScratch(columnartest.Lease(t))
+	forColumns(func(_ columnartest.Random, col columnar.Column, values []columnar.Value) {
+		columnartest.Check(t, s.FromValues(col.Vec.Type, values), nil, values)
 	})
 }

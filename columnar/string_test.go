@@ -8,25 +8,25 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // randomBytes returns mostly zeros, so that strings share prefixes and look like padding.
 // Other bytes may follow within the capacity.
-func randomBytes(r tabletest.Random, n int) []byte {
+func randomBytes(r columnartest.Random, n int) []byte {
 	b := bytes.Repeat([]byte{0xAA}, n+r.IntN(16))
 	clear(b[:n])
 	if n > 0 && r.IntN(3) > 0 {
-		b[r.IntN(n)] = tabletest.Pick[byte](r, 1, 0xFF)
+		b[r.IntN(n)] = columnartest.Pick[byte](r, 1, 0xFF)
 	}
 	return b[:n:len(b)]
 }
 
 func TestViewsBehaveAsTheirBytes(t *testing.T) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	for range 50_000 {
 		x := randomBytes(r, r.IntN(18))
-		y := randomBytes(r, tabletest.Pick(r, len(x), r.IntN(18)))
+		y := randomBytes(r, columnartest.Pick(r, len(x), r.IntN(18)))
 		a, b := columnar.View(x), columnar.View(y)
 		prefix := binary.BigEndian.Uint32(slices.Concat(x, make([]byte, 4)))
 		if a.Text() != string(x) || a.Len() != len(x) || a.IsInline() != (len(x) <= columnar.InlineLen) || a.Prefix() != prefix {
@@ -40,12 +40,12 @@ func TestViewsBehaveAsTheirBytes(t *testing.T) {
 }
 
 func TestArenaKeepsCopiesUntilReset(t *testing.T) {
-	r, arena := tabletest.New(2), columnar.NewArena(tabletest.Lease(t))
+	r, arena := columnartest.New(2), columnar.NewArena(columnartest.Lease(t))
 	for range 20 {
 		arena.Reset()
 		views, want := make([]columnar.String, 200), make([]string, 200)
 		for i := range views {
-			b := randomBytes(r, r.IntN(tabletest.Pick(r, 20, 20, 500, 10_000)))
+			b := randomBytes(r, r.IntN(columnartest.Pick(r, 20, 20, 500, 10_000)))
 			if want[i] = string(b); r.IntN(2) == 0 {
 				views[i] = arena.Copy(b)
 			} else {
@@ -71,8 +71,8 @@ func TestArenaKeepsCopiesUntilReset(t *testing.T) {
 }
 
 func TestRunCoversAdjacentLongStrings(t *testing.T) {
-	r := tabletest.New(3)
-	buffer := columnar.Alloc[byte](tabletest.Lease(t), 4096)
+	r := columnartest.New(3)
+	buffer := columnar.Alloc[byte](columnartest.Lease(t), 4096)
 	for i := range buffer {
 		buffer[i] = byte(r.Uint32())
 	}

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 func TestFloatKeyOrdersAsSQL(t *testing.T) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	random := func() float64 {
-		magnitude := tabletest.Pick(r, 0, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1), math.NaN(),
+		magnitude := columnartest.Pick(r, 0, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1), math.NaN(),
 			math.Float64frombits(r.Uint64()|0x7FF<<52), math.Float64frombits(r.Uint64()), r.Float64())
 		return math.Copysign(magnitude, r.NormFloat64())
 	}
@@ -27,7 +27,7 @@ func TestFloatKeyOrdersAsSQL(t *testing.T) {
 }
 
 func TestIntervalSpanIsExact(t *testing.T) {
-	r := tabletest.New(2)
+	r := columnartest.New(2)
 	for range 5000 {
 		v := columnar.Interval{Months: int32(r.Uint32()), Days: int32(r.Uint32()), Micros: int64(r.Uint64())}
 		want := big.NewInt(int64(v.Months)*columnar.DaysPerMonth + int64(v.Days))

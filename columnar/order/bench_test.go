@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 func Benchmark(b *testing.B) {
 	const rows = 1 << 18
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	integer := func(domain int64) func(int) columnar.Value {
 		return func(int) columnar.Value { return columnar.IntValue(columnar.TypeBigInt, r.Int64N(domain)) }
 	}
@@ -27,7 +27,7 @@ func Benchmark(b *testing.B) {
 		{"strings", []func(int) columnar.Value{text("%x")}},
 		{"long prefix", []func(int) columnar.Value{text("%0100d")}},
 	} {
-		mem := tabletest.Lease(b)
+		mem := columnartest.Lease(b)
 		var types []columnar.Type
 		var keys []Key
 		var all columnar.Batch

@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // input is random key columns followed by the row number, and the naive way to order them.
 type input struct {
-	tabletest.Random
+	columnartest.Random
 	t       *testing.T
 	mem     *columnar.Lease
 	types   []columnar.Type
@@ -26,13 +26,13 @@ type input struct {
 func forInputs(t *testing.T, seeds int, test func(*input)) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			in := &input{Random: tabletest.New(seed), t: t, mem: tabletest.Lease(t)}
-			for _, column := range in.Perm(tabletest.Pick(in.Random, 0, 1, 1, 1, 2, 2, 3, 4)) {
-				in.types = append(in.types, tabletest.Pick(in.Random, append(tabletest.Types, columnar.TypeVarchar)...))
+			in := &input{Random: columnartest.New(seed), t: t, mem: columnartest.Lease(t)}
+			for _, column := range in.Perm(columnartest.Pick(in.Random, 0, 1, 1, 1, 2, 2, 3, 4)) {
+				in.types = append(in.types, columnartest.Pick(in.Random, append(columnartest.Types, columnar.TypeVarchar)...))
 				in.keys = append(in.keys, Key{column, in.IntN(2) == 0, in.IntN(2) == 0})
 			}
 			in.types = append(in.types, columnar.TypeBigInt)
-			in.refill(tabletest.Pick(in.Random, 0, 1, 2, 20, 64, 300, 300, 2500, 5000))
+			in.refill(columnartest.Pick(in.Random, 0, 1, 2, 20, 64, 300, 300, 2500, 5000))
 			test(in)
 		})
 	}
@@ -41,7 +41,7 @@ func forInputs(t *testing.T, seeds int, test func(*input)) {
 func (in *input) refill(n int) {
 	in.columns = nil
 	for _, t := range in.types[:len(in.keys)] {
-		split := tabletest.Pick(in.Random, 0, in.IntN(n+1))
+		split := columnartest.Pick(in.Random, 0, in.IntN(n+1))
 		in.columns = append(in.columns, slices.Concat(in.Values(t, split), in.Values(t, n-split)))
 	}
 	in.columns = append(in.columns, generate(n, func(i int) columnar.Value { return columnar.IntValue(columnar.TypeBigInt, int64(i)) }))
@@ -58,7 +58,7 @@ func generate[T any](n int, element func(int) T) []T {
 func (in *input) compare(a, b int32) int {
 	for _, key := range in.keys {
 		x, y := in.columns[key.Column][a], in.columns[key.Column][b]
-		c := tabletest.Compare(x, y)
+		c := columnartest.Compare(x, y)
 		if nulls := x.Null || y.Null; nulls && key.NullsFirst || !nulls && key.Descending {
 			c = -c
 		}
@@ -79,7 +79,7 @@ func (in *input) sorted() []int32 {
 func (in *input) blocks(n int) []*columnar.Block {
 	blocks := generate(n, func(int) *columnar.Block { return newRowStore(in.mem, in.types).Block })
 	in.Push(in.t, in.columns, func(b *columnar.Batch) error {
-		tabletest.Pick(in.Random, blocks...).Append(b)
+		columnartest.Pick(in.Random, blocks...).Append(b)
 		return nil
 	})
 	return blocks
@@ -102,7 +102,7 @@ func TestSort(t *testing.T) {
 }
 
 func oneColumn(t *testing.T, values []columnar.Value) *input {
-	return &input{tabletest.New(0), t, tabletest.Lease(t), []columnar.Type{values[0].Type}, [][]columnar.Value{values}, []Key{{}}}
+	return &input{columnartest.New(0), t, columnartest.Lease(t), []columnar.Type{values[0].Type}, [][]columnar.Value{values}, []Key{{}}}
 }
 
 func TestSortStringsThatExtendEachOther(t *testing.T) {
@@ -111,7 +111,7 @@ func TestSortStringsThatExtendEachOther(t *testing.T) {
 }
 
 func TestSortStopsAtEachPoll(t *testing.T) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	in := oneColumn(t, generate(2*stepRows+100, func(int) columnar.Value {
 		return columnar.TextValue(fmt.Sprint(r.IntN(3), " is followed by ", r.IntN(stepRows)))
 	}))
@@ -153,7 +153,7 @@ func (in *input) partitions(parts int) []int32 {
 
 func TestPartitionsAreOrderedAndEven(t *testing.T) {
 	forInputs(t, 400, func(in *input) {
-		parts := tabletest.Pick(in.Random, 1, 2, 7, 64)
+		parts := columnartest.Pick(in.Random, 1, 2, 7, 64)
 		partition, rows := in.partitions(parts), in.sorted()
 		sizes, longestTie, tie := make([]int, parts), 1, 1
 		for i, row := range rows {
@@ -178,7 +178,7 @@ func TestPartitionsAreOrderedAndEven(t *testing.T) {
 
 func TestTopN(t *testing.T) {
 	forInputs(t, 500, func(in *input) {
-		n := tabletest.Pick(in.Random, 0, 1, 10, 10, 100, 700, 2100, math.MaxInt)
+		n := columnartest.Pick(in.Random, 0, 1, 10, 10, 100, 700, 2100, math.MaxInt)
 		top := NewTopN(in.mem, in.types, in.keys, n)
 		in.Push(in.t, in.columns, func(b *columnar.Batch) error { return top.Push(b, nil) })
 		block, rows, err := top.Result(nil)
@@ -187,7 +187,7 @@ func TestTopN(t *testing.T) {
 			in.t.Fatalf("got %d rows, want %d: %v", len(rows), len(want), err)
 		}
 		for c, values := range in.columns {
-			tabletest.Check(in.t, block.Column(c), rows, generate(len(want), func(i int) columnar.Value { return values[want[i]] }))
+			columnartest.Check(in.t, block.Column(c), rows, generate(len(want), func(i int) columnar.Value { return values[want[i]] }))
 		}
 		if bound, ok := top.Bound(); ok {
 			in.keys = in.keys[:1]
@@ -200,7 +200,7 @@ func TestTopN(t *testing.T) {
 }
 
 func TestTopNForgetsRowsThatItDrops(t *testing.T) {
-	mem, r := tabletest.Lease(t), tabletest.New(1)
+	mem, r := columnartest.Lease(t), columnartest.New(1)
 	top := NewTopN(mem, []columnar.Type{columnar.TypeVarchar}, []Key{{Descending: true}}, 10)
 	var early int64
 	for batch := range 40 {

@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 // BenchmarkLoad writes a segment of one column; the time is for 65,536 values.
 func BenchmarkLoad(b *testing.B) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	integer := func(domain int64) func(int) columnar.Value {
 		return func(int) columnar.Value { return columnar.IntValue(columnar.TypeBigInt, r.Int64N(domain)) }
 	}
@@ -29,7 +29,7 @@ func BenchmarkLoad(b *testing.B) {
 		{"many strings", text("%d and some more words", 1e9), false},
 	} {
 		values := generate(segmentRows, c.value)
-		var coding *tabletest.Coding
+		var coding *columnartest.Coding
 		if c.coded {
 			coding = r.Coding(values)
 		}
@@ -39,7 +39,7 @@ func BenchmarkLoad(b *testing.B) {
 			batches = append(batches, columnar.Batch{Len: columnar.BatchRows, Cols: []columnar.Column{col}})
 		}
 		b.Run(c.name, func(b *testing.B) {
-			empty := New(tabletest.Pool(b), fieldsOf(values[0].Type))
+			empty := New(columnartest.Pool(b), fieldsOf(values[0].Type))
 			for b.Loop() {
 				empty.Append(fill(b, empty, batches...)).Release()
 			}
@@ -58,8 +58,8 @@ func fill(b *testing.B, table *Table, batches ...columnar.Batch) *Writer {
 }
 
 func BenchmarkInsertOneRow(b *testing.B) {
-	r := tabletest.New(1)
-	table := New(tabletest.Pool(b), fieldsOf(columnar.TypeBigInt, columnar.TypeDouble, columnar.TypeVarchar))
+	r := columnartest.New(1)
+	table := New(columnartest.Pool(b), fieldsOf(columnar.TypeBigInt, columnar.TypeDouble, columnar.TypeVarchar))
 	row := columnar.Batch{Len: 1}
 	for _, f := range table.fields {
 		row.Cols = append(row.Cols, r.Column(r.Values(f.Type, 1), nil))

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/table/tabletest"
+	"github.com/volleysql/volley/columnar/columnartest"
 )
 
 func fieldsOf(types ...columnar.Type) []columnar.Field {
@@ -20,7 +20,7 @@ func fieldsOf(types ...columnar.Type) []columnar.Field {
 	return fields
 }
 
-func write(t *testing.T, r tabletest.Random, table *Table, columns ...[]columnar.Value) *Writer {
+func write(t *testing.T, r columnartest.Random, table *Table, columns ...[]columnar.Value) *Writer {
 	w := NewWriter(table.pool, table.fields)
 	r.Push(t, columns, w.Append)
 	w.Finish()
@@ -35,7 +35,7 @@ func grow(table **Table, writers ...*Writer) {
 }
 
 // checkColumn compares the rows and the statistics of a column with want.
-func checkColumn(t *testing.T, r tabletest.Random, table *Table, column int, want []columnar.Value) {
+func checkColumn(t *testing.T, r columnartest.Random, table *Table, column int, want []columnar.Value) {
 	t.Helper()
 	if table.Rows() != int64(len(want)) || columnar.RowCount(table) != table.Rows() {
 		t.Fatalf("got %d rows, want %d", table.Rows(), len(want))
@@ -55,7 +55,7 @@ func checkColumn(t *testing.T, r tabletest.Random, table *Table, column int, wan
 		}
 		checkStats(t, table.SplitStats(split, column), want[:rows])
 		for from, n := 0, 0; from < rows; from += n {
-			n = min(rows-from, tabletest.Pick(r, 77, columnar.BatchRows))
+			n = min(rows-from, columnartest.Pick(r, 77, columnar.BatchRows))
 			part, wanted := want[from:from+n], []int32(nil)
 			if r.IntN(4) == 0 {
 				skip := r.IntN(n)
@@ -65,7 +65,7 @@ func checkColumn(t *testing.T, r tabletest.Random, table *Table, column int, wan
 			if err != nil {
 				t.Fatal(err)
 			}
-			tabletest.Check(t, v, wanted, part)
+			columnartest.Check(t, v, wanted, part)
 		}
 		want = want[rows:]
 	}
@@ -81,7 +81,7 @@ func checkStats(t *testing.T, got columnar.Stats, values []columnar.Value) {
 		}
 		if !want.Bounded {
 			want.Bounded, want.AllNulls, want.Min, want.Max = true, false, v, v
-		} else if step := tabletest.Compare(v, values[i-1]); step <= 0 {
+		} else if step := columnartest.Compare(v, values[i-1]); step <= 0 {
 			want.Sorted, want.Unique = want.Sorted && step == 0, false
 		}
 		if v.Compare(want.Min) < 0 {
@@ -113,10 +113,10 @@ func checkDistinct(t *testing.T, got int64, values []columnar.Value) {
 func TestSnapshotsKeepTheirRows(t *testing.T) {
 	for seed := range 60 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			r, typ := tabletest.New(seed), tabletest.Types[seed%len(tabletest.Types)]
-			supply := r.Values(typ, tabletest.Pick(r, 100, 100, 20_000))
+			r, typ := columnartest.New(seed), columnartest.Types[seed%len(columnartest.Types)]
+			supply := r.Values(typ, columnartest.Pick(r, 100, 100, 20_000))
 			next := func() []columnar.Value {
-				n := tabletest.Pick(r, 0, 1, 1, 2, 70, 70, 3000, smallRows)
+				n := columnartest.Pick(r, 0, 1, 1, 2, 70, 70, 3000, smallRows)
 				if r.IntN(4) == 0 {
 					return r.Values(typ, n)
 				}
@@ -124,9 +124,9 @@ func TestSnapshotsKeepTheirRows(t *testing.T) {
 				supply = supply[len(part):]
 				return part
 			}
-			tables, contents := []*Table{New(tabletest.Pool(t), fieldsOf(typ))}, [][]columnar.Value{nil}
+			tables, contents := []*Table{New(columnartest.Pool(t), fieldsOf(typ))}, [][]columnar.Value{nil}
 			for range 6 {
-				parent := max(0, len(tables)-tabletest.Pick(r, 1, 1, 1, 2))
+				parent := max(0, len(tables)-columnartest.Pick(r, 1, 1, 1, 2))
 				table, want := change(t, r, tables[parent], contents[parent], next)
 				tables, contents = append(tables, table), append(contents, want)
 			}
@@ -140,7 +140,7 @@ func TestSnapshotsKeepTheirRows(t *testing.T) {
 }
 
 // change appends to old or replaces some of its splits, and does the same to its rows.
-func change(t *testing.T, r tabletest.Random, old *Table, rows []columnar.Value, next func() []columnar.Value) (*Table, []columnar.Value) {
+func change(t *testing.T, r columnartest.Random, old *Table, rows []columnar.Value, next func() []columnar.Value) (*Table, []columnar.Value) {
 	if r.IntN(4) > 0 {
 		a, b := next(), next()
 		return old.Append(write(t, r, old, a), nil, write(t, r, old, b)), slices.Concat(rows, a, b)
@@ -171,7 +171,7 @@ func generate(n int, value func(int) columnar.Value) []columnar.Value {
 }
 
 func TestWritersSpanSegments(t *testing.T) {
-	r := tabletest.New(1)
+	r := columnartest.New(1)
 	const n = segmentRows + 9000
 	columns := [][]columnar.Value{
 		r.Values(columnar.TypeHugeInt, n),
@@ -184,7 +184,7 @@ func TestWritersSpanSegments(t *testing.T) {
 		}),
 		generate(n, func(i int) columnar.Value { return columnar.TextValue(fmt.Sprint(i / 2)) }), // outgrows the shared one
 	}
-	table := New(tabletest.Pool(t), fieldsOf(columnar.TypeHugeInt, columnar.TypeBigInt, columnar.TypeVarchar, columnar.TypeVarchar))
+	table := New(columnartest.Pool(t), fieldsOf(columnar.TypeHugeInt, columnar.TypeBigInt, columnar.TypeVarchar, columnar.TypeVarchar))
 	grow(&table, write(t, r, table, columns...))
 	defer table.Release()
 	for i, want := range columns {
@@ -203,14 +203,14 @@ func vectors(table *Table, column int) (out []columnar.Vector) {
 }
 
 func TestWritersAndAppendsShareOneDictionary(t *testing.T) {
-	table := New(tabletest.Pool(t), fieldsOf(columnar.TypeVarchar))
+	table := New(columnartest.Pool(t), fieldsOf(columnar.TypeVarchar))
 	defer func() { table.Release() }()
-	r := tabletest.New(2)
+	r := columnartest.New(2)
 	var want []columnar.Value
 	for round := range 3 {
 		writers := make([]*Writer, 3)
 		for i := range writers {
-			part := generate(tabletest.Pick(r, 1, smallRows), func(int) columnar.Value {
+			part := generate(columnartest.Pick(r, 1, smallRows), func(int) columnar.Value {
 				return columnar.TextValue(fmt.Sprint("a value that repeats ", 100*round+30*i+r.IntN(100)))
 			})
 			writers[i], want = write(t, r, table, part), append(want, part...)
@@ -230,9 +230,9 @@ func TestIntegersAreStoredNarrow(t *testing.T) {
 	for x, want := range map[int64]columnar.Form{
 		-128: columnar.FormInt8, 128: columnar.FormInt16, -32769: columnar.FormInt32, 1 << 31: columnar.FormInt64,
 	} {
-		table := New(tabletest.Pool(t), fieldsOf(columnar.TypeHugeInt))
+		table := New(columnartest.Pool(t), fieldsOf(columnar.TypeHugeInt))
 		values := []columnar.Value{columnar.NullValue(columnar.TypeHugeInt), columnar.IntValue(columnar.TypeHugeInt, x)}
-		grow(&table, write(t, tabletest.New(int(x)), table, values))
+		grow(&table, write(t, columnartest.New(int(x)), table, values))
 		if v := vectors(table, 0)[0]; v.Form != want || v.Range != columnar.Between(x, x) {
 			t.Errorf("%d has form %d and range %+v, want form %d", x, v.Form, v.Range, want)
 		}
@@ -241,8 +241,8 @@ func TestIntegersAreStoredNarrow(t *testing.T) {
 }
 
 func TestSingleRowsMerge(t *testing.T) {
-	r := tabletest.New(3)
-	table := New(tabletest.Pool(t), fieldsOf(columnar.TypeVarchar))
+	r := columnartest.New(3)
+	table := New(columnartest.Pool(t), fieldsOf(columnar.TypeVarchar))
 	defer func() { table.Release() }()
 	want := generate(2*smallRows, func(i int) columnar.Value { return columnar.TextValue(fmt.Sprintf("row number %06d", i)) })
 	for i := range want {
@@ -255,14 +255,14 @@ func TestSingleRowsMerge(t *testing.T) {
 }
 
 func TestConcurrentAppendsToOneSnapshot(t *testing.T) {
-	base := New(tabletest.Pool(t), fieldsOf(columnar.TypeVarchar))
+	base := New(columnartest.Pool(t), fieldsOf(columnar.TypeVarchar))
 	first := generate(500, func(i int) columnar.Value { return columnar.TextValue(fmt.Sprint(i % 9)) })
-	grow(&base, write(t, tabletest.New(0), base, first))
+	grow(&base, write(t, columnartest.New(0), base, first))
 	var wg sync.WaitGroup
 	for seed := range 4 {
 		base.Retain()
 		wg.Go(func() {
-			r, table, want := tabletest.New(seed), base, slices.Clone(first)
+			r, table, want := columnartest.New(seed), base, slices.Clone(first)
 			for range 10 {
 				part := r.Values(columnar.TypeVarchar, 50)
 				grow(&table, write(t, r, table, part))
@@ -277,7 +277,7 @@ func TestConcurrentAppendsToOneSnapshot(t *testing.T) {
 }
 
 func TestAbandonedWriterFreesItsMemory(t *testing.T) {
-	r, pool := tabletest.New(4), tabletest.Pool(t)
+	r, pool := columnartest.New(4), columnartest.Pool(t)
 	w := NewWriter(pool, fieldsOf(columnar.TypeDouble))
 	r.Push(t, [][]columnar.Value{r.Values(columnar.TypeDouble, segmentRows+1)}, w.Append)
 	if w.Release(); pool.InUse() != 0 {
@@ -286,15 +286,15 @@ func TestAbandonedWriterFreesItsMemory(t *testing.T) {
 }
 
 func TestReadDoesNotAllocate(t *testing.T) {
-	r := tabletest.New(5)
-	table := New(tabletest.Pool(t), fieldsOf(tabletest.Types...))
+	r := columnartest.New(5)
+	table := New(columnartest.Pool(t), fieldsOf(columnartest.Types...))
 	var columns [][]columnar.Value
-	for _, typ := range tabletest.Types {
+	for _, typ := range columnartest.Types {
 		columns = append(columns, r.Values(typ, 3000))
 	}
 	grow(&table, write(t, r, table, columns...))
 	defer table.Release()
-	reader := table.newReader(tabletest.Lease(t))
+	reader := table.newReader(columnartest.Lease(t))
 	reader.segment = table.segment(0)
 	if allocations := testing.AllocsPerRun(10, func() {
 		for column := range columns {

@@ -1,5 +1,5 @@
-// Package tabletest makes random columns for tests, and dresses them as vectors of every form.
-package tabletest
+// Package columnartest makes random columns for tests, and dresses them as vectors of every form.
+package columnartest
 
 import (
 	"math"
