@@ -2,9 +2,11 @@ package function
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/kernel"
+	"github.com/volleysql/volley/columnar/literal"
 )
 
 // number casts between numbers. A BOOLEAN counts as the integer 0 or 1.
@@ -134,54 +136,58 @@ func (c caster) exactToExact() Overload {
 }
 
 func (c caster) exactToFloat() Overload {
-	convert, exactUpTo := castToFloats[float64], int64(1<<53)
 	if c.to == columnar.TypeFloat {
-		convert, exactUpTo = castToFloats[float32], 1<<24
+		return castToNearest[float32](c.from, 1<<24, 10, literal.ParseFloat)
 	}
+	return castToNearest[float64](c.from, 1<<53, 22, literal.ParseDouble)
+}
+
+// castToNearest gives each exact number the F nearest to it. An F holds every integer up to
+// exactUpTo and every power of ten up to exactPlaces, and one division of two such is rounded right.
+func castToNearest[F float32 | float64](from columnar.Type, exactUpTo int64, exactPlaces uint8, parse func(string) (float64, bool)) Overload {
+	unit := columnar.Pow10(int(from.Scale))
 	return Overload{Traits: AnyWidth | Monotonic | Infallible, Open: func(mem *columnar.Lease, _ []*columnar.Value) (Kernel, error) {
-		operand := columnar.NewScratch(mem)
+		operand, digits, view := columnar.NewScratch(mem), []byte(nil), new(columnar.String)
+		nearest := func(x columnar.Int128) float64 {
+			if size := x.Abs(); size.Hi|unit.Hi == 0 {
+				return math.Copysign(nearestRatio[F](size.Lo, unit.Lo), float64(x.Hi))
+			}
+			digits = literal.AppendDecimal(digits[:0], x, from)
+			*view = columnar.View(digits)
+			f, _ := parse(view.Text())
+			return f
+		}
 		return func(out *columnar.Scratch, args []*columnar.Vector) error {
-			convert(out.Float64s(), operand.Widen(args[0], nil), exactUpTo)
+			switch in, result := operand.Widen(args[0], nil), out.Float64s(); {
+			case in.Form == columnar.FormInt128:
+				for i, x := range in.Int128s() {
+					result[i] = nearest(x)
+				}
+			case from.Scale == 0:
+				for i, x := range in.Int64s()[:len(result)] {
+					result[i] = float64(F(x))
+				}
+			case from.Scale <= exactPlaces && in.Bounds().Within(columnar.Between(-exactUpTo, exactUpTo)):
+				divisor := F(unit.Float64())
+				for i, x := range in.Int64s()[:len(result)] {
+					result[i] = float64(F(x) / divisor)
+				}
+			default:
+				for i, x := range in.Int64s() {
+					result[i] = nearest(columnar.Wide(x))
+				}
+			}
 			return nil
 		}, nil
 	}}
 }
 
-// castToFloats divides decimals by their unit in the precision of F. One with more digits
-// than F holds has its whole part converted on its own, which loses less.
-func castToFloats[F float32 | float64](result []float64, in *columnar.Vector, exactUpTo int64) {
-	unit := columnar.Pow10(int(in.Type.Scale))
-	divisor := F(unit.Float64())
-	convert := func(x columnar.Int128) float64 {
-		if n := x.Int64(); x.IsInt64() && -exactUpTo <= n && n <= exactUpTo {
-			return float64(F(n) / divisor)
-		}
-		whole, fraction := x.QuoRem(unit)
-		return float64(castToFloat[F](whole) + castToFloat[F](fraction)/divisor)
-	}
-	switch {
-	case in.Form == columnar.FormInt128:
-		for i, x := range in.Int128s() {
-			result[i] = convert(x)
-		}
-	case in.Type.Scale == 0:
-		for i, x := range in.Int64s()[:len(result)] {
-			result[i] = float64(F(x))
-		}
-	case in.Bounds().Within(columnar.Between(-exactUpTo, exactUpTo)):
-		for i, x := range in.Int64s()[:len(result)] {
-			result[i] = float64(F(x) / divisor)
-		}
-	default:
-		for i, x := range in.Int64s() {
-			result[i] = convert(columnar.Wide(x))
-		}
-	}
-}
-
-func castToFloat[F float32 | float64](x columnar.Int128) F {
-	if x.IsInt64() {
-		return F(x.Int64())
-	}
-	return F(x.Float64())
+// nearestRatio is the F nearest to a/b. It rounds a quotient of at least 63 bits.
+func nearestRatio[F float32 | float64](a, b uint64) float64 {
+	aShift, bShift := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a, b = a<<aShift, b<<bShift
+	quotient, remainder := bits.Div64(a>>1, a<<63, b)
+	quotient |= min(remainder, 1) // what is left over decides a tie
+	const exponentBias, fractionBits = 1023, 52
+	return float64(F(quotient)) * math.Float64frombits(uint64(exponentBias+bShift-aShift-63)<<fractionBits)
 }

@@ -95,7 +95,7 @@ func dateFromFields(fields []*columnar.Vector, row int) (int64, bool) {
 func clockFromFields(fields []*columnar.Vector, row int) (int64, bool) {
 	hour, minute, seconds := fields[0].Int64s()[row], fields[1].Int64s()[row], fields[2].Float64s()[row]
 	clock := hour*calendar.MicrosPerHour + minute*calendar.MicrosPerMinute + microsOfSeconds(seconds)
-	return clock, uint64(hour) <= 24 && uint64(minute) < 60 && 0 <= seconds && seconds < 61 && clock <= calendar.MicrosPerDay
+	return clock, uint64(hour) <= 24 && uint64(minute) < 60 && 0 <= seconds && seconds <= 60.5 && clock <= calendar.MicrosPerDay
 }
 
 func microsOfSeconds(seconds float64) int64 {

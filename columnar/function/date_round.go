@@ -165,7 +165,7 @@ func bucketsIn(zone *time.Location) Kernel {
 				continue
 			}
 			if ok && calendar.IsFinite(instant) {
-				instant, ok = offsetBucket(zone, instant, widths[i], origin, offset)
+				instant, ok = offsetBucket(t, zone, instant, widths[i], origin, offset)
 			}
 			if !ok {
 				return temporalOverflow("time_bucket", t, args, i)
@@ -203,14 +203,18 @@ func checkBucketWidth(width columnar.Interval, zone *time.Location) error {
 	return sqlerr.Errorf(sqlerr.Data, sqlerr.NoPos, "the bucket width %s %s", literal.AppendInterval(nil, width), problem)
 }
 
-func offsetBucket(zone *time.Location, instant int64, width columnar.Interval, origin int64, offset columnar.Interval) (int64, bool) {
+func offsetBucket(t columnar.Type, zone *time.Location, instant int64, width columnar.Interval, origin int64, offset columnar.Interval) (int64, bool) {
 	if offset == (columnar.Interval{}) {
 		return bucketStart(zone, instant, width, origin)
 	}
+	add := calendar.Add
+	if t == columnar.TypeTimestampTZ {
+		add = func(instant int64, v columnar.Interval) (int64, bool) { return calendar.AddIn(time.UTC, instant, v) }
+	}
 	back, negated := intervalTimes(offset, -1)
-	instant, shifted := calendar.Add(instant, back)
+	instant, shifted := add(instant, back)
 	instant, found := bucketStart(zone, instant, width, origin)
-	instant, restored := calendar.Add(instant, offset)
+	instant, restored := add(instant, offset)
 	return instant, negated && shifted && found && restored
 }
 
