@@ -8,6 +8,8 @@ import (
 // spans is a list of ranges, each from lo[i] up to but not including hi[i], which is no less.
 type spans struct{ lo, hi []int32 }
 
+func (s spans) slice(from, to int) spans { return spans{s.lo[from:to], s.hi[from:to]} }
+
 // locator sets out to one side of the frame of each row of the batch.
 type locator func(out []int32) error
 
@@ -109,14 +111,17 @@ func (b *bound) read() *columnar.Vector {
 // distances sets out to the batch's offsets, negative if they precede. None exceeds the block's length.
 func (b *bound) distances(out []int32) error {
 	v, sign, limit := b.read(), int32(b.kind)-int32(CurrentRow), int64(b.block.Len)
-	if v.Valid != nil && v.Valid.Count(v.Len) < v.Len {
-		return b.badOffset("NULL")
-	}
 	for i, offset := range v.Int64s() {
-		if offset < 0 {
+		switch null := v.IsNull(i); {
+		case null && b.unit == Rows:
+			return b.badOffset("NULL")
+		case null:
+			out[i] = 0
+		case offset < 0:
 			return b.badOffset("negative")
+		default:
+			out[i] = sign * int32(min(offset, limit))
 		}
-		out[i] = sign * int32(min(offset, limit))
 	}
 	return nil
 }

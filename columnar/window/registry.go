@@ -21,6 +21,7 @@ type Function struct {
 
 	picks     bool // the result is some row's first argument
 	aggregate *aggregate.Overload
+	quantile  ratio
 	open      opener
 }
 
@@ -132,5 +133,5 @@ func resolveAggregate(name string, args []function.Arg) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Function{Name: o.Name, Params: o.Params, Result: o.Result, aggregate: o, open: openAggregate}, nil
+	return &Function{Name: o.Name, Params: o.Params, Result: o.Result, aggregate: o, quantile: quantileRatio(o.Name, args), open: openAggregate}, nil
 }

@@ -80,6 +80,14 @@ func (s *sheet) spend(n int) error {
 	return s.poll()
 }
 
+// pass accounts for one step of a walk over the members, at next to no cost.
+func (s *sheet) pass(member int32) error {
+	if member&(pollRows-1) != 0 {
+		return nil
+	}
+	return s.spend(pollRows)
+}
+
 // steps cuts n rows into ranges of up to size, and accounts for each.
 func (s *sheet) steps(n, size int, do func(from, to int) error) error {
 	for from := 0; from < n; from += size {
@@ -122,6 +130,19 @@ func (s *sheet) notNull(columns []int) columnar.Bitmap {
 		}
 	}
 	return keep
+}
+
+// whereTrue returns keep less the rows in which a BOOLEAN column is not TRUE.
+func (s *sheet) whereTrue(keep columnar.Bitmap, column int) (columnar.Bitmap, error) {
+	v := s.block.Column(column)
+	keep = s.orAll(keep)
+	keep.And(v.Valid)
+	return keep, s.steps(v.Len, pollRows, func(from, to int) error {
+		for i, x := range v.Int64s()[from:to] {
+			keep[(from+i)>>6] &^= uint64(columnar.Count(x == 0)) << ((from + i) & 63)
+		}
+		return nil
+	})
 }
 
 // orAll returns keep or, if that is nil, a bitmap of every row.

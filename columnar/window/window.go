@@ -4,6 +4,11 @@
 // place in that order is its position, and partitions, peer groups and frames are all ranges
 // of positions. Nothing is done per partition, so millions of tiny ones cost what one huge
 // one does.
+//
+// Rows that a call skips, for NULLs or FILTER, are left out once, and frames become ranges of
+// the remaining members. An aggregate folds each distinct frame directly while frames hardly
+// overlap. When they do, it builds the best index that it has: prefix sums, two stacks, a
+// tree of partial states, a sliding tally or a wavelet matrix.
 package window
 
 import (
@@ -81,7 +86,8 @@ type Call struct {
 	// Inputs lists one column for each of Func.Params; then the FILTER condition, if
 	// Filtered; then one for Frame.Start and one for Frame.End, each only if it HasOffset.
 	// For Rows and Groups, a bound's column is its BIGINT offset. For Range it is the value
-	// of the single order key at which the bound lies, in that key's type.
+	// of the single order key at which the bound lies, in that key's type. A negative
+	// offset is an error. So is a NULL one for Rows; otherwise NULL means the current row's peers.
 	Inputs []int
 }
 
