@@ -11,19 +11,23 @@ type repeats struct {
 	next     []int32 // the number of members for the last
 }
 
-// identify numbers the distinct values that the given rows have in some columns.
-func (s *sheet) identify(columns []*columnar.Vector, rows []int32) (ids []int32, distinct int, err error) {
+// identify numbers the distinct values that n rows have in some columns. With nil rows, they are the first n.
+func (s *sheet) identify(columns []*columnar.Vector, rows []int32, n int) (ids []int32, distinct int, err error) {
 	temporary := s.mem.Pool().Lease()
 	defer temporary.Release()
 	types, keys := make([]columnar.Type, len(columns)), make([]*columnar.Vector, len(columns))
 	for i, v := range columns {
 		types[i] = v.Type
 	}
-	groups, scratches := hashtable.NewGroups(temporary, types, len(rows)), columnar.NewScratches(temporary, len(columns))
-	ids = columnar.Alloc[int32](s.mem, len(rows))
-	err = s.steps(len(rows), columnar.BatchRows, func(from, to int) error {
+	groups, scratches := hashtable.NewGroups(temporary, types, n), columnar.NewScratches(temporary, len(columns))
+	ids = columnar.Alloc[int32](s.mem, n)
+	err = s.steps(n, columnar.BatchRows, func(from, to int) error {
 		for i, v := range columns {
-			keys[i] = scratches[i].Take(v, rows[from:to])
+			if rows == nil {
+				keys[i] = scratches[i].Window(v, from, to-from)
+			} else {
+				keys[i] = scratches[i].Take(v, rows[from:to])
+			}
 		}
 		assigned, _ := groups.Assign(keys)
 		copy(ids[from:to], assigned)
@@ -33,7 +37,7 @@ func (s *sheet) identify(columns []*columnar.Vector, rows []int32) (ids []int32,
 }
 
 func (a *aggregation) findRepeats() (*repeats, error) {
-	ids, distinct, err := a.identify(a.args, a.members.rows)
+	ids, distinct, err := a.identify(a.args, a.members.rows, len(a.members.rows))
 	defer columnar.Free(a.mem, ids)
 	if err != nil {
 		return nil, err

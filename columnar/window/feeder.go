@@ -105,7 +105,8 @@ func (f *feeder) export() (source, error) {
 // finish returns the value of each of some states.
 func (f *feeder) finish(states ...*columnar.Vector) (*columnar.Vector, error) {
 	f.begin(states[0].Len)
-	if err := f.call.Merge(aggregate.Groups{IDs: columnar.Sequence(0, f.groups), Count: f.groups}, states); err != nil {
+	f.flat = append(f.flat[:0], states...)
+	if err := f.call.Merge(aggregate.Groups{IDs: columnar.Sequence(0, f.groups), Count: f.groups}, f.flat); err != nil {
 		return nil, err
 	}
 	return f.result()

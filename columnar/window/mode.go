@@ -9,7 +9,7 @@ import (
 // newModes slides a tournament between the distinct values. A value's score is its count in
 // the frame, above the complement of its first member there, so the earliest wins a tie.
 func (a *aggregation) newModes() (index, error) {
-	ids, distinct, err := a.identify(a.args, a.members.rows)
+	ids, distinct, err := a.identify(a.args, a.members.rows, len(a.members.rows))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/order"
 )
@@ -28,9 +30,25 @@ type sheet struct {
 
 func newSheet(mem *columnar.Lease, block *columnar.Block, partition []int, keys []order.Key, poll func() error) (*sheet, error) {
 	s := &sheet{mem: mem, block: block, keys: keys, poll: poll}
-	if err := s.sort(partition); err != nil {
+	temporary := mem.Pool().Lease()
+	defer temporary.Release()
+	var err error
+	if slices.ContainsFunc(partition, func(column int) bool { return block.Column(column).Form == columnar.FormString }) {
+		if block, keys, err = s.numberPartitions(temporary, partition); err != nil {
+			return nil, err
+		}
+		partition = []int{0}
+	}
+	var all []order.Key
+	for _, column := range partition {
+		all = append(all, order.Key{Column: column})
+	}
+	sorted, err := order.NewSorter(temporary, append(all, keys...)).Sort(block, poll)
+	if err != nil {
 		return nil, err
 	}
+	s.order = columnar.Alloc[int32](mem, block.Len)
+	copy(s.order, sorted)
 	firsts, err := order.Boundaries(mem, block, s.order, partition, poll)
 	if err != nil {
 		return nil, err
@@ -39,17 +57,27 @@ func newSheet(mem *columnar.Lease, block *columnar.Block, partition []int, keys 
 	return s, nil
 }
 
-func (s *sheet) sort(partition []int) error {
-	var keys []order.Key
+// numberPartitions returns a block of each row's partition number and then its order keys.
+// Partitions need only be together, and hashing text is several times as fast as sorting it.
+func (s *sheet) numberPartitions(mem *columnar.Lease, partition []int) (*columnar.Block, []order.Key, error) {
+	var columns []*columnar.Vector
 	for _, column := range partition {
-		keys = append(keys, order.Key{Column: column})
+		columns = append(columns, s.block.Column(column))
 	}
-	temporary := s.mem.Pool().Lease()
-	defer temporary.Release()
-	sorted, err := order.NewSorter(temporary, append(keys, s.keys...)).Sort(s.block, s.poll)
-	s.order = columnar.Alloc[int32](s.mem, len(sorted))
-	copy(s.order, sorted)
-	return err
+	ids, _, err := s.identify(columns, nil, s.block.Len)
+	defer columnar.Free(s.mem, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	numbers := &columnar.Vector{Type: columnar.TypeInteger, Form: columnar.FormInt32, Len: len(ids), Data: columnar.Reinterpret[byte](ids)}
+	types, batch, keys := []columnar.Type{numbers.Type}, columnar.Batch{Len: len(ids), Cols: []columnar.Column{{Vec: numbers}}}, slices.Clone(s.keys)
+	for i, key := range s.keys {
+		v := s.block.Column(key.Column)
+		types, batch.Cols, keys[i].Column = append(types, v.Type), append(batch.Cols, columnar.Column{Vec: v}), i+1
+	}
+	block := columnar.NewBlock(types, mem, nil)
+	block.Append(&batch)
+	return block, keys, nil
 }
 
 func (s *sheet) findPeers() error {

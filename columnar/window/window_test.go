@@ -297,7 +297,7 @@ func checkQuery(t *testing.T, r *rand.Rand, seed uint64, q *query) {
 	// Whether an infinity makes a moment infinite or NaN depends on where the rows were split.
 	usesMoments := strings.HasPrefix(q.call.Func.Name, "covar_") || strings.HasPrefix(q.call.Func.Name, "regr_")
 	for row := range want {
-		if !same(got[row], want[row]) && !(usesMoments && isLost(got[row]) && isLost(want[row])) {
+		if bothLost := usesMoments && isLost(got[row]) && isLost(want[row]); !bothLost && !same(got[row], want[row]) {
 			t.Fatalf("%s: row %d is %+v, want %+v", about, row, got[row], want[row])
 		}
 	}
