@@ -51,8 +51,9 @@ func (f fraction) of(n int) (int, fraction) {
 	return int(whole.Int64()), fraction{numerator: rest.Int64(), denominator: f.denominator}
 }
 
-// between is the point a fraction of the way from a to b, rounded toward zero or to the nearest.
-func (f fraction) between(a, b columnar.Int128, nearest bool) columnar.Int128 {
+// between is the point a fraction of the way from a to b. It rounds as DuckDB does for values
+// of type t: times to the nearest, wide decimals toward a, and other decimals toward zero.
+func (f fraction) between(a, b columnar.Int128, t columnar.Type) columnar.Int128 {
 	// Whole multiples of the denominator are weighed apart from the rest, so that nothing overflows.
 	var whole, rest columnar.Int128
 	denominator, weights := columnar.Wide(f.denominator), [2]int64{f.denominator - f.numerator, f.numerator}
@@ -66,9 +67,14 @@ func (f fraction) between(a, b columnar.Int128, nearest bool) columnar.Int128 {
 	if over < 0 {
 		whole, over = whole.Sub(columnar.Wide(1)), over+f.denominator
 	}
-	up := over > 0 && whole.Hi < 0
-	if short := f.denominator - over; nearest {
+	var up bool
+	switch short := f.denominator - over; {
+	case !t.IsExact():
 		up = over > short || over == short && whole.Hi >= 0
+	case t.Form() == columnar.FormInt128:
+		up = over > 0 && b.Less(a)
+	default:
+		up = over > 0 && whole.Hi < 0
 	}
 	return whole.Add(columnar.Wide(int64(columnar.Count(up))))
 }
@@ -164,13 +170,13 @@ func (q *quantile) Result(out *columnar.Scratch, from, n int) (err error) {
 		locate(q, out.Reset(q.typ, form, n).Int64s(), from, &integerOrder, itself, q.betweenIntegers)
 	case form == columnar.FormInt128:
 		locate(q, out.Reset(q.typ, form, n).Int128s(), from, &wideOrder, itself, func(a, b columnar.Int128, way fraction) columnar.Int128 {
-			return way.between(a, b, false)
+			return way.between(a, b, q.typ)
 		})
 	case form == columnar.FormString:
 		locate(q, out.Reset(q.typ, form, n).Strings(), from, &stringOrder, itself, nil)
 	default:
 		locate(q, out.Reset(q.typ, form, n).Intervals(), from, &intervalOrder, itself, func(a, b columnar.Interval, way fraction) columnar.Interval {
-			days, micros := way.between(a.Span(), b.Span(), true).QuoRem(columnar.Wide(columnar.MicrosPerDay))
+			days, micros := way.between(a.Span(), b.Span(), q.typ).QuoRem(columnar.Wide(columnar.MicrosPerDay))
 			point, fits := calendar.NewInterval(0, days.Int64(), micros)
 			if !fits {
 				err = sqlerr.Errorf(sqlerr.Data, sqlerr.NoPos, "overflow: the quantile does not fit INTERVAL")
@@ -202,7 +208,7 @@ func (q *quantile) betweenIntegers(a, b int64, way fraction) int64 {
 	case isTime && !calendar.IsFinite(b):
 		return b
 	}
-	return way.between(columnar.Wide(a), columnar.Wide(b), isTime).Int64()
+	return way.between(columnar.Wide(a), columnar.Wide(b), q.typ).Int64()
 }
 
 // locate finds the quantile of each group in results, which begin with group from.

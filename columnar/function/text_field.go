@@ -98,10 +98,14 @@ func (f *templateField) appendInteger(dst []byte, x columnar.Int128, form column
 	if f.verb == 'c' {
 		return utf8.AppendRune(dst, rune(x.Lo)), len(dst), x.IsInt64() && x.Lo <= utf8.MaxRune
 	}
-	if f.likeC && f.verb != 'd' && f.verb != 'i' && form == columnar.FormInt64 {
-		x.Hi = 0 // C reads these as unsigned
+	unsigned := f.likeC && f.verb != 'd' && f.verb != 'i'
+	if unsigned && form == columnar.FormInt64 {
+		x.Hi = 0
 	}
-	dst, x = f.appendSign(dst, x.Hi < 0), x.Abs()
+	negative := x.Hi < 0 && (!unsigned || f.verb == 'u')
+	if dst = f.appendSign(dst, negative); negative {
+		x = x.Neg()
+	}
 	digit := 0 // its bits, unless it is decimal
 	switch f.verb {
 	case 0, 'd', 'i', 'u':
