@@ -78,7 +78,9 @@ func (c *Call) admit(groups Groups, vectors, nullable []*columnar.Vector, keep c
 			c.filled.Set(int(id))
 		}
 	}
-	c.resize(groups.Count)
+	if c.resize(groups.Count); len(ids) == 0 {
+		return nil, nil
+	}
 	c.flat = c.flat[:0]
 	for i, v := range vectors {
 		c.flat = append(c.flat, c.inputs[i].Flat(v, rows))

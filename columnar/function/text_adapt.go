@@ -51,8 +51,15 @@ func openArgRow(args []*columnar.Vector) *argRow {
 	r := argRows.Get().(*argRow)
 	r.args, r.strings, r.ints = args, r.strings[:0], r.ints[:0]
 	for _, v := range args {
-		r.strings = append(r.strings, columnar.Reinterpret[columnar.String](v.Data))
-		r.ints = append(r.ints, columnar.Reinterpret[int64](v.Data))
+		var strings []columnar.String
+		var ints []int64
+		switch v.Form {
+		case columnar.FormString:
+			strings = v.Strings()
+		case columnar.FormInt64:
+			ints = v.Int64s()
+		}
+		r.strings, r.ints = append(r.strings, strings), append(r.ints, ints)
 	}
 	return r
 }
