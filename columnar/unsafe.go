@@ -16,6 +16,9 @@ func sizeOf[T Element]() int {
 // Reinterpret returns the memory of s as elements of another type.
 func Reinterpret[To, From Element](s []From) []To {
 	to, from := sizeOf[To](), sizeOf[From]()
+	if cap(s)*from < to {
+		return nil
+	}
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*from/to)[:len(s)*from/to]
 }
 

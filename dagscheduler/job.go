@@ -111,19 +111,9 @@ func (g *Group) submit(j *job) *Waiter {
 	return &j.waiter
 }
 
-// Submit starts a job that calls run in a task for each partition of rdd. handle gets each
-// result, one at a time, in the order in which they finish.
-func Submit[T, R any](g *Group, rdd *RDD[T], run func(task *Task) (R, error), handle func(partition int, result R)) *Waiter {
-	var mu sync.Mutex
-	return g.submit(&job{rdd: &rdd.node, horizon: math.MaxInt, result: func(task *Task) error {
-		result, err := run(task)
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			handle(task.Partition, result)
-		}
-		return err
-	}})
+// Submit starts a job that calls run in a task for each partition of rdd.
+func Submit[T any](g *Group, rdd *RDD[T], run func(task *Task) error) *Waiter {
+	return g.submit(&job{rdd: &rdd.node, horizon: math.MaxInt, result: run})
 }
 
 // Submit starts a map-only job, which computes the outputs that are missing. If settled is

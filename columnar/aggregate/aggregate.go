@@ -49,6 +49,8 @@ const (
 	IgnoresDuplicates
 	// OrderMatters says that the result depends on the order of the rows.
 	OrderMatters
+	// CountsRows says that the result is the number of rows without a NULL argument.
+	CountsRows
 )
 
 // Overload is an aggregate function for one list of argument types.
@@ -64,6 +66,11 @@ type Overload struct {
 	// Partial; when it is, all the rows of a group are brought to one accumulator.
 	State []columnar.Type
 	New   func(mem *columnar.Lease) Accumulator
+
+	// Rollup, if set, names the aggregate that gives this one's result from its results for parts of a group.
+	Rollup string
+	// Ratio, if set, gives the result from the sum and the count of the same argument.
+	Ratio *function.Overload
 }
 
 // Is reports whether o has the trait.

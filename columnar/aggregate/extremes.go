@@ -50,7 +50,7 @@ func resolveExtreme[E end](args []function.Arg) (*Overload, error) {
 	}
 	t := args[0].Type
 	return &Overload{
-		Params: types(t), Result: t, Traits: IgnoresDuplicates, State: types(t),
+		Params: types(t), Result: t, Traits: IgnoresDuplicates, State: types(t), Rollup: pick[E]("min", "max"),
 		New: func(mem *columnar.Lease) Accumulator {
 			switch t.Form() {
 			case columnar.FormInt64:

@@ -23,7 +23,7 @@ func resolveCount(args []function.Arg) (*Overload, error) {
 		return nil, nil
 	}
 	o := &Overload{
-		Result: columnar.TypeBigInt, Traits: ZeroWhenEmpty, State: []columnar.Type{columnar.TypeBigInt},
+		Result: columnar.TypeBigInt, Traits: ZeroWhenEmpty | CountsRows, Rollup: "sum", State: []columnar.Type{columnar.TypeBigInt},
 		New: func(mem *columnar.Lease) Accumulator { return &counter{mem: mem} },
 	}
 	for _, arg := range args {
@@ -46,7 +46,7 @@ func resolveSum(args []function.Arg) (*Overload, error) {
 		return nil, nil
 	}
 	return &Overload{
-		Params: []columnar.Type{param}, Result: result, State: []columnar.Type{result},
+		Params: []columnar.Type{param}, Result: result, Rollup: "sum", State: []columnar.Type{result},
 		New: func(mem *columnar.Lease) Accumulator {
 			if param.IsFloat() {
 				return &floatSum{mem: mem}
@@ -66,6 +66,14 @@ func resolveAverage(args []function.Arg) (*Overload, error) {
 	}
 	return &Overload{
 		Params: sum.Params, Result: columnar.TypeDouble, State: []columnar.Type{sum.Result, columnar.TypeBigInt},
+		Ratio: &function.Overload{
+			Name: "mean_of", Params: []columnar.Type{sum.Result, columnar.TypeBigInt}, Result: columnar.TypeDouble,
+			Traits: function.Infallible,
+			Kernel: func(out *columnar.Scratch, args []*columnar.Vector) error {
+				divide(out.Float64s(), args[0], args[1].Int64s())
+				return nil
+			},
+		},
 		New: func(mem *columnar.Lease) Accumulator {
 			return &average{sum: sum.New(mem).(summer), count: counter{mem: mem}, parts: columnar.NewScratches(mem, 2)}
 		},
@@ -293,17 +301,22 @@ func (a *average) Result(out *columnar.Scratch, from, n int) error {
 	if err := a.sum.Export(a.parts[:1], from, n); err != nil {
 		return err
 	}
-	means, sums := out.Reset(columnar.TypeDouble, columnar.FormFloat64, n).Float64s(), &a.parts[0].Vector
+	sums := a.parts[1].Full(&a.parts[0].Vector, nil)
+	divide(out.Reset(columnar.TypeDouble, columnar.FormFloat64, n).Float64s(), sums, a.count.counts[from:from+n])
+	return nil
+}
+
+// divide rounds once where it can: it scales the count, not the sum.
+func divide(means []float64, sums *columnar.Vector, counts []int64) {
 	if sums.Form == columnar.FormFloat64 {
 		copy(means, sums.Float64s())
 	} else {
-		for i, sum := range a.parts[1].Wide(sums, nil).Int128s() {
+		for i, sum := range sums.Int128s() {
 			means[i] = sum.Float64()
 		}
 	}
 	unit := math.Pow10(int(sums.Type.Scale))
-	for i, count := range a.count.counts[from : from+n] {
+	for i, count := range counts {
 		means[i] /= float64(count) * unit
 	}
-	return nil
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/volleysql/volley/columnar"
 )
@@ -189,4 +190,18 @@ func (br branch) eval(b *columnar.Batch, rows []int32) (*columnar.Vector, error)
 		br.root.frame.load(br.selector.Select(b, rows))
 	}
 	return br.root.eval()
+}
+
+// Fold computes e now if its arguments are constants. One that fails is left to fail when,
+// and if, a row reaches it.
+func Fold(e *Expr) *Expr {
+	if e.Op <= OpDeferred || e.Volatile() || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != OpConst }) {
+		return e
+	}
+	value, err := Evaluate(e)
+	if err != nil {
+		return e
+	}
+	value.Type = e.Type
+	return Const(value)
 }

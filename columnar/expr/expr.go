@@ -51,6 +51,7 @@ type Expr struct {
 	hash               uint64
 	size               int
 	fallible, volatile bool
+	deferred           bool
 }
 
 var seed = maphash.MakeSeed()
@@ -58,7 +59,7 @@ var seed = maphash.MakeSeed()
 // seal derives what an expression caches from its parts.
 func seal(e Expr) *Expr {
 	e.hash = kernel.Hash(uint64(e.Op)<<40 | uint64(e.Type.Kind)<<32 | uint64(uint32(e.ID)))
-	e.size, e.fallible, e.volatile = 1, false, false
+	e.size, e.fallible, e.volatile, e.deferred = 1, false, false, e.Op == OpDeferred
 	if v := e.Value; v != nil {
 		e.hash = kernel.Combine(e.hash, kernel.Hash(v.Int.Lo^math.Float64bits(v.Float)^maphash.String(seed, v.Text)))
 	}
@@ -70,6 +71,7 @@ func seal(e Expr) *Expr {
 		e.hash = kernel.Combine(e.hash, arg.hash)
 		e.size = min(e.size+arg.size, math.MaxInt32/2)
 		e.fallible, e.volatile = e.fallible || arg.fallible, e.volatile || arg.volatile
+		e.deferred = e.deferred || arg.deferred
 	}
 	return &e
 }
@@ -92,8 +94,8 @@ var (
 )
 
 // Deferred stands for the constant with the given number.
-func Deferred(number int, t columnar.Type) *Expr {
-	return seal(Expr{Op: OpDeferred, ID: ColumnID(number), Type: t})
+func Deferred(number int, t columnar.Type, pos sqlerr.Pos) *Expr {
+	return seal(Expr{Op: OpDeferred, ID: ColumnID(number), Type: t, Pos: pos})
 }
 
 // Call applies f to arguments of its parameters' types.
@@ -163,6 +165,9 @@ func (e *Expr) Fallible() bool { return e.fallible }
 
 // Volatile reports whether e may give another answer each time.
 func (e *Expr) Volatile() bool { return e.volatile }
+
+// HasDeferred reports whether e has a deferred constant.
+func (e *Expr) HasDeferred() bool { return e.deferred }
 
 // Relation is the comparison that e makes, or zero.
 func (e *Expr) Relation() function.Relation {

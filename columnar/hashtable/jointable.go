@@ -154,3 +154,6 @@ func (t *JoinTable) IsUnique() bool { return !t.chained.Load() }
 
 // Layout names the structure that was chosen.
 func (t *JoinTable) Layout() string { return t.layout.String() }
+
+// KeepsOrder reports whether probing finds at most one match per row, in the rows' order.
+func (t *JoinTable) KeepsOrder() bool { return t.layout != hashed && t.IsUnique() }

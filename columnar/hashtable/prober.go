@@ -110,7 +110,7 @@ func (p *Prober) Done() bool { return len(p.live) == 0 }
 // Next returns more matches, perhaps none, as rows of the batch and of the table. They are
 // valid until the next call.
 func (p *Prober) Next() (probes, builds []int32) {
-	if t := p.table; t.layout != hashed && t.IsUnique() {
+	if p.table.KeepsOrder() {
 		probes, builds = p.live, p.links
 		for i := range builds {
 			builds[i]--
@@ -127,7 +127,7 @@ func (p *Prober) Next() (probes, builds []int32) {
 
 // NextFirst is Next for a caller that wants one match per row. Rows with equal keys get the same one.
 func (p *Prober) NextFirst() (probes, builds []int32) {
-	if p.table.layout != hashed && p.table.IsUnique() {
+	if p.table.KeepsOrder() {
 		return p.Next()
 	}
 	p.probes, p.builds = p.probes[:0], p.builds[:0]

@@ -1,0 +1,107 @@
+package physical
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/expr"
+	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/planner/logical"
+)
+
+const (
+	// partialGroups is how many groups a map task holds before it hands them on, so that its
+	// table stays in cache.
+	partialGroups = 1 << 16
+	// A table that has met fewer than this many rows per 4 groups by then does not pay.
+	rowsPerFourGroups = 5
+)
+
+// aggregate plans a GROUP BY. Where the calls can be merged, each map task first aggregates
+// its own rows. Otherwise the rows themselves go through the exchange.
+func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
+	in := q.stream(n.Input, demand{logical.Uses(n), translate(d.filters, n.KeyCols, n.Keys)})
+	inputs := slices.Clone(n.Keys)
+	for _, c := range n.Calls {
+		inputs = append(inputs, c.Inputs()...)
+	}
+	final := step{label: describeAggregate("Aggregate", n), cols: n.Columns()}
+	estimate := func() float64 { return q.estimates.Rows(n) }
+	if slices.ContainsFunc(n.Calls, func(c logical.AggregateCall) bool { return len(c.Func.State) == 0 || c.Distinct || len(c.OrderBy) > 0 }) {
+		in = q.project(in, q.plan.ColumnsFor(inputs), inputs)
+		estimate = func() float64 { return q.estimates.Rows(n.Input) }
+		final.open = q.finalAggregate(n, in.cols, (*aggregator).update)
+	} else {
+		in = q.partialAggregate(n, in, inputs)
+		final.open = q.finalAggregate(n, in.cols, (*aggregator).merge)
+	}
+	keys := make([]int, len(n.Keys))
+	for i := range keys {
+		keys[i] = i
+	}
+	e := q.hashExchange(in, keys, estimate)
+	return stream{final.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, final, g, len(keys) == 0) }}
+}
+
+func describeAggregate(title string, n *logical.Aggregate) func() string {
+	return func() string {
+		var calls []string
+		for _, c := range n.Calls {
+			calls = append(calls, c.String())
+		}
+		text := strings.TrimSpace(title + " " + strings.Join(calls, ", "))
+		if len(n.Keys) > 0 {
+			text += " by " + expr.Join(n.Keys, ", ")
+		}
+		return text
+	}
+}
+
+func (q *Query) partialAggregate(n *logical.Aggregate, in stream, inputs []*expr.Expr) stream {
+	cols := slices.Clone(n.KeyCols)
+	for _, c := range n.Calls {
+		for _, t := range c.Func.State {
+			cols = append(cols, q.plan.NewColumn(c.Col.Name, t))
+		}
+	}
+	expected := 0
+	if len(n.Keys) > 0 {
+		expected = int(min(q.estimates.Rows(n.Input), 1<<40)) / q.Threads
+	}
+	return q.then(in, step{describeAggregate("Partial aggregate", n), cols, inputs, func(task *dagscheduler.Task, push columnar.Consumer) operator {
+		a, evaluator := q.newAggregator(task, n, expected, polling(task, push)), q.evaluator(task, in.cols, inputs)
+		var vectors []*columnar.Vector
+		rows, stepAside := 0, false
+		consume := func(b *columnar.Batch) (err error) {
+			if vectors, err = evaluator.EvalAll(b, vectors[:0]); err != nil {
+				return err
+			}
+			if stepAside {
+				return a.passOn(vectors, b.Len)
+			}
+			if err := a.update(vectors, b.Len); err != nil {
+				return err
+			}
+			if rows += b.Len; a.count() < q.scaled(partialGroups) || a.groups == nil || a.groups.IsDirect() {
+				return nil
+			}
+			rows, stepAside = 0, 4*rows < rowsPerFourGroups*a.count()
+			return a.emitStates()
+		}
+		return operator{consume, a.emitStates}
+	}})
+}
+
+func (q *Query) finalAggregate(n *logical.Aggregate, cols []*expr.Expr, fold func(*aggregator, []*columnar.Vector, int) error) func(*dagscheduler.Task, columnar.Consumer) operator {
+	return func(task *dagscheduler.Task, push columnar.Consumer) operator {
+		a, vectors := q.newAggregator(task, n, 0, push), make([]*columnar.Vector, len(cols))
+		consume := func(b *columnar.Batch) error {
+			for i, c := range b.Cols {
+				vectors[i] = c.Vec // an exchange's batches have no row lists
+			}
+			return fold(a, vectors, b.Len)
+		}
+		return operator{consume, a.emitResults}
+	}
+}

@@ -1,0 +1,203 @@
+package binder
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/expr"
+	"github.com/volleysql/volley/columnar/series"
+	"github.com/volleysql/volley/internal/sqlerr"
+	"github.com/volleysql/volley/planner/catalog"
+	"github.com/volleysql/volley/planner/logical"
+	"github.com/volleysql/volley/sql"
+)
+
+// table is a bound FROM clause, or part of one.
+type table struct {
+	node    logical.Node
+	columns []scopeColumn
+}
+
+func (r relation) scopeColumns(table string) []scopeColumn {
+	columns := make([]scopeColumn, len(r.Cols))
+	for i, name := range uniqueNames(r.names) {
+		columns[i] = scopeColumn{table: table, name: name, col: r.Cols[i]}
+	}
+	return columns
+}
+
+func (b *binder) table(t sql.TableExpr, s *scope) (table, error) {
+	var r relation
+	var alias sql.Alias
+	var name string
+	var err error
+	switch t := t.(type) {
+	case *sql.Join:
+		return b.aliasedJoin(t, s)
+	case *sql.TableRef:
+		alias, name = t.Alias, t.Name
+		r, err = b.named(t, s)
+	case *sql.TableFile:
+		alias, name = t.Alias, fileStem(t.Path)
+		r, err = b.file(t.Path, t)
+	case *sql.TableFunc:
+		alias, name = t.Alias, t.Name
+		r, err = b.tableFunction(t)
+	case *sql.TableQuery:
+		alias, name = t.Alias, "unnamed_subquery"
+		r, err = b.query(t.Query, s)
+	}
+	if err != nil {
+		return table{}, err
+	}
+	return b.aliased(r, name, alias)
+}
+
+func (b *binder) aliased(r relation, name string, alias sql.Alias) (_ table, err error) {
+	if alias.Name.Name != "" {
+		name = alias.Name.Name
+	}
+	if r.names, err = b.rename(r.names, alias.Columns, name); err != nil {
+		return table{}, err
+	}
+	return table{r.Node, r.scopeColumns(name)}, nil
+}
+
+// rename replaces the first of names with aliases.
+func (b *binder) rename(names []string, aliases []sql.Ident, table string) ([]string, error) {
+	if len(aliases) > len(names) {
+		return nil, b.errorf(sqlerr.Invalid, aliases[len(names)], "%q has %d columns, but %d names are given", table, len(names), len(aliases))
+	}
+	names = slices.Clone(names)
+	for i, alias := range aliases {
+		names[i] = alias.Name
+	}
+	return names, nil
+}
+
+func fileStem(path string) string {
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	return stem
+}
+
+func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
+	if c := s.findCTE(t.Name); c != nil && t.Schema == "" {
+		return b.readCTE(c)
+	}
+	entry, err := b.lookup(t.TableName)
+	switch {
+	case err != nil && strings.EqualFold(filepath.Ext(t.Name), ".parquet"):
+		return b.file(t.Name, t) // in double quotes
+	case err != nil:
+		return relation{}, err
+	case entry.View != nil:
+		return b.view(entry, t)
+	}
+	return b.scan(entry.Name, entry.Data), nil
+}
+
+func (b *binder) lookup(name sql.TableName) (*catalog.Entry, error) {
+	if !isMainSchema(name.Schema) {
+		return nil, b.errorf(sqlerr.Name, name, "no schema %q", name.Schema)
+	}
+	if entry := b.Catalog.Lookup(name.Name); entry != nil {
+		return entry, nil
+	}
+	return nil, b.errorf(sqlerr.Name, name, "no table %q%s", name.Name, sqlerr.Suggest(name.Name, b.Catalog.Names()))
+}
+
+func (b *binder) view(entry *catalog.Entry, at sql.Node) (relation, error) {
+	switch {
+	case slices.Contains(b.views, entry):
+		return relation{}, b.errorf(sqlerr.Invalid, at, "view %q refers to itself", entry.Name)
+	case len(b.views) == maxViewDepth:
+		return relation{}, b.errorf(sqlerr.Limit, at, "views nest more than %d deep", maxViewDepth)
+	}
+	b.viewPos = b.pos(at)
+	b.views = append(b.views, entry)
+	defer func() { b.views = b.views[:len(b.views)-1] }()
+	r, err := b.query(entry.View.Query, &scope{})
+	if err == nil {
+		r.names, err = b.rename(r.names, entry.View.Aliases, entry.Name)
+	}
+	return r, err
+}
+
+func (b *binder) scan(name string, source columnar.Source) relation {
+	scan, r := &logical.Scan{Name: name, Source: source}, relation{}
+	for i, f := range source.Fields() {
+		scan.Cols, scan.Fields = append(scan.Cols, b.plan.NewColumn(f.Name, f.Type)), append(scan.Fields, i)
+		r.names = append(r.names, f.Name)
+	}
+	r.Node, r.Cols = scan, scan.Cols
+	return r
+}
+
+func (b *binder) file(path string, at sql.Node) (relation, error) {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case strings.Contains(path, "://"):
+		return relation{}, b.unsupported(at, "reading from a URL")
+	case slices.Contains([]string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".arrow", ".gz", ".zst"}, extension):
+		return relation{}, b.unsupported(at, "reading a "+extension+" file")
+	}
+	f, err := b.OpenFile(path)
+	if err != nil {
+		if strings.ContainsAny(path, "*?[") {
+			return relation{}, b.unsupported(at, "a pattern of file names")
+		}
+		return relation{}, sqlerr.At(err, b.pos(at))
+	}
+	r := b.scan("'"+path+"'", f)
+	for i, c := range r.Cols {
+		if err := f.ColumnError(i); err != nil {
+			b.unreadable[c.ID] = err
+		}
+	}
+	return r, nil
+}
+
+var tableFunctions = []string{"range", "generate_series", "read_parquet", "parquet_scan"}
+
+func (b *binder) tableFunction(t *sql.TableFunc) (relation, error) {
+	switch {
+	case !slices.Contains(tableFunctions, t.Name):
+		return relation{}, b.errorf(sqlerr.Name, t, "no table function %q%s", t.Name, sqlerr.Suggest(t.Name, tableFunctions))
+	case len(t.Named) > 0:
+		return relation{}, b.unsupported(t.Named[0].Name, "the option "+t.Named[0].Name.Name+" of "+t.Name)
+	case t.Name == "range" || t.Name == "generate_series":
+		return b.series(t)
+	case len(t.Args) != 1:
+		return relation{}, b.errorf(sqlerr.Invalid, t, "%s takes one path", t.Name)
+	}
+	path, err := b.constant(t.Args[0], columnar.TypeVarchar, "the path of "+t.Name)
+	if err != nil {
+		return relation{}, err
+	}
+	return b.file(path.Text, t)
+}
+
+func (b *binder) series(t *sql.TableFunc) (relation, error) {
+	args, err := mapAll(t.Args, func(e sql.Expr) (*expr.Expr, error) { return b.standalone(e, "the arguments of "+t.Name) })
+	if err != nil {
+		return relation{}, err
+	}
+	params, err := series.Params(t.Name, b.describe(args))
+	if err == nil {
+		args, err = b.castTo(args, params, t)
+	}
+	if err != nil {
+		return relation{}, sqlerr.At(err, b.pos(t))
+	}
+	values, err := mapAll(args, expr.Evaluate)
+	if err != nil {
+		return relation{}, err
+	}
+	source, err := series.New(t.Name, values, t.Name == "generate_series")
+	if err != nil {
+		return relation{}, sqlerr.At(err, b.pos(t))
+	}
+	r := b.scan(t.Name+"("+expr.Join(args, ", ")+")", source)
+	return r, nil
+}
