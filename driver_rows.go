@@ -26,7 +26,6 @@ type driverRows struct {
 	values    []driver.Value // of the current record, column after column
 	row, rows int
 	converter converter
-	ended     bool
 }
 
 // newRows waits for the first record, so that a query that fails outright fails in Query.
@@ -40,12 +39,8 @@ func newRows(result *Result) (driver.Rows, error) {
 }
 
 func (r *driverRows) load() error {
-	if r.ended {
-		return io.EOF
-	}
 	record, err := r.result.Next()
 	if err != nil {
-		r.ended = errors.Is(err, io.EOF)
 		return err
 	}
 	r.row, r.rows = 0, int(record.NumRows())

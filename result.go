@@ -24,11 +24,17 @@ type Result struct {
 	Plan bool
 
 	stream *engine.Result
+	end    error // io.EOF or the failure, once the stream has given it
 }
 
 // Next returns the next rows, or io.EOF after the last. A record is wholly in Go memory: it
 // stays valid after the result and the database have closed, and needs no Release.
-func (r *Result) Next() (arrow.Record, error) { return r.stream.Next() }
+func (r *Result) Next() (record arrow.Record, err error) {
+	if r.end == nil {
+		record, r.end = r.stream.Next()
+	}
+	return record, r.end
+}
 
 func (r *Result) close() { r.stream.Close() }
 

@@ -142,7 +142,7 @@ func TestTour(t *testing.T) {
 	status, stdout, stderr := runShell("", "-f", "examples/tour.sql")
 	table, plan, _ := strings.Cut(stdout, "┘\n")
 	if status != 0 || !strings.Contains(table, "│ Germany     │ Bikes       │     71 │ 116622.00 │") ||
-		!strings.Contains(plan, "Stage 1") || strings.Contains(plan, "┌") {
+		!strings.HasPrefix(plan, "Stage 0") || !strings.Contains(plan, "\nStage 1") {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 }

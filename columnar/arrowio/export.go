@@ -153,7 +153,7 @@ func offsetsAndBytes(v *columnar.Vector, name string) (offsets, bytes *memory.Bu
 		return nil, nil, sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos,
 			"%d rows of column %q hold %d bytes, and one batch of a result can hold 2 GiB", len(views), name, size)
 	}
-	// The slack lets a short string be stored as two words, whatever its length.
+	// The slack lets a short string be stored as two words, and keeps an empty BLOB from being a nil slice.
 	data := make([]byte, size+columnar.InlineLen)
 	for i := range views {
 		if s := &views[i]; s.IsInline() {
@@ -165,5 +165,5 @@ func offsetsAndBytes(v *columnar.Vector, name string) (offsets, bytes *memory.Bu
 			copy(data[ends[i]:ends[i+1]], s.Bytes())
 		}
 	}
-	return buffer(ends), buffer(data[:size:size]), nil
+	return buffer(ends), buffer(data[:size]), nil
 }
