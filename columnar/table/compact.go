@@ -32,15 +32,17 @@ func (t *Table) merge(segments []*segment) []*segment {
 	w := NewWriter(t.pool, t.fields)
 	defer w.Release()
 	r := t.newReader(w.mem)
-	batch := columnar.Batch{Cols: make([]columnar.Column, len(t.fields))}
-	for _, r.segment = range segments {
-		for from := 0; from < r.segment.rows; from += batch.Len {
-			batch.Len = min(columnar.BatchRows, r.segment.rows-from)
-			for i := range batch.Cols {
-				batch.Cols[i].Vec = r.read(i, from, batch.Len, nil)
+	w.born = segments[0].born
+	for _, s := range segments {
+		w.born.last = s.born.last
+		_ = r.scan(s, t.all, 0, s.rows, func(b *columnar.Batch) error {
+			sealed := len(w.sealed)
+			err := w.Append(b)
+			if len(w.sealed) > sealed {
+				w.born = s.born
 			}
-			_ = w.Append(&batch) // small segments have too little text to fail
-		}
+			return err // small segments have too little text to fail
+		})
 	}
 	releaseAll(segments)
 	return w.drain()

@@ -1,12 +1,19 @@
 package table
 
-import "github.com/volleysql/volley/columnar"
+import (
+	"slices"
+
+	"github.com/volleysql/volley/columnar"
+)
 
 type reader struct {
 	table   *Table
 	mem     *columnar.Lease
 	segment *segment
 	cursors []*cursor // by column, made at the first read
+
+	batch columnar.Batch // that scan pushes
+	from  int            // where that starts in the segment
 }
 
 // cursor holds the vector that was last read from a column.
@@ -31,13 +38,28 @@ func (r *reader) Read(column, from, n int, wanted []int32) (*columnar.Vector, er
 
 func (r *reader) Close() {}
 
+// scan pushes the given columns of rows from to to of s.
+func (r *reader) scan(s *segment, columns []int, from, to int, push columnar.Consumer) error {
+	r.segment, r.batch.Cols = s, slices.Grow(r.batch.Cols[:0], len(columns))[:len(columns)]
+	for r.from = from; r.from < to; r.from += r.batch.Len {
+		r.batch.Len = min(columnar.BatchRows, to-r.from)
+		for i, column := range columns {
+			r.batch.Cols[i].Vec = r.read(column, r.from, r.batch.Len, nil)
+		}
+		if err := push(&r.batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *reader) read(column, from, n int, wanted []int32) *columnar.Vector {
 	at := r.cursors[column]
 	if at == nil {
 		at = &cursor{window: *columnar.NewScratch(r.mem)}
 		r.cursors[column] = at
 	}
-	c := &r.segment.columns[column]
+	c := r.segment.columns[column]
 	if c.vec.Form != columnar.FormString {
 		v := at.window.Window(&c.vec, from, n)
 		if c.shared {

@@ -18,15 +18,29 @@ const (
 // segment is some consecutive rows of a table. It is immutable once it is in a snapshot.
 type segment struct {
 	refs     atomic.Int32
-	mem      *columnar.Lease
 	rows     int
 	text     int // the length of all its strings, coded or not
-	columns  []chunk
+	columns  []*chunk
+	born     eras
 	admitted bool // whether it has been in a snapshot
 }
 
-// chunk is one column of a segment.
+// newSegment takes over a reference to each chunk.
+func newSegment(columns []*chunk, born eras) *segment {
+	s := &segment{rows: columns[0].vec.Len, columns: columns, born: born}
+	for _, c := range columns {
+		s.text += c.text
+	}
+	return s.retain()
+}
+
+// chunk is one column of a segment. A segment that differs from an earlier one in some columns
+// shares the chunks of the rest.
 type chunk struct {
+	refs     atomic.Int32
+	mem      columnar.Lease
+	text     int
+	admitted bool
 	// vec is the values or codes. For text that is not coded it has all but the data.
 	vec    columnar.Vector
 	plain  plainText
@@ -54,8 +68,21 @@ func retainAll(list, segments []*segment) []*segment {
 func releaseAll(segments []*segment) {
 	for _, s := range segments {
 		if s.refs.Add(-1) == 0 {
-			s.mem.Release()
+			for _, c := range s.columns {
+				c.release()
+			}
 		}
+	}
+}
+
+func (c *chunk) retain() *chunk {
+	c.refs.Add(1)
+	return c
+}
+
+func (c *chunk) release() {
+	if c.refs.Add(-1) == 0 {
+		c.mem.Release()
 	}
 }
 

@@ -82,15 +82,17 @@ func (l *lineage) admit(segments []*segment) {
 			continue
 		}
 		s.admitted = true
-		for i := range s.columns {
-			c := &s.columns[i]
-			if c.vec.Dict == nil {
+		for i, c := range s.columns {
+			if c.admitted {
+				continue
+			}
+			if c.admitted = true; c.vec.Dict == nil {
 				continue
 			}
 			if codes := l.shared[i].absorb(c.vec.Dict.Entries, rows); codes != nil {
-				c.recode(s.mem, codes)
+				c.recode(&c.mem, codes)
 			} else if !repeats(len(c.vec.Dict.Entries), int64(s.rows)) {
-				c.spellOut(s.mem, &work)
+				c.spellOut(&c.mem, &work)
 			}
 		}
 	}

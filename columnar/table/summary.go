@@ -22,13 +22,17 @@ func (s *summary) extended(segments []*segment, column int) summary {
 	out.sketch = sketch{ranks: new([registers]uint8)}
 	out.sketch.merge(&s.sketch)
 	for _, segment := range segments {
-		out.add(&segment.columns[column])
+		c := segment.columns[column]
+		if out.addStats(c); c.stats.Bounded {
+			out.sketch.merge(&c.sketch)
+		}
 	}
 	out.Distinct = out.distinct()
 	return out
 }
 
-func (s *summary) add(c *chunk) {
+// addStats takes in all but the sketch of c.
+func (s *summary) addStats(c *chunk) {
 	next := &c.stats
 	if s.rows == 0 {
 		s.Stats = *next
@@ -51,7 +55,6 @@ func (s *summary) add(c *chunk) {
 		s.Max = next.Max
 	}
 	s.Bounded = true
-	s.sketch.merge(&c.sketch)
 }
 
 // distinct is the sketch's estimate, within what the exact statistics allow.

@@ -2,8 +2,9 @@
 //
 // Rows arrive through a [Writer], one per task, which encodes them into segments: integers
 // in the narrowest form that fits, text as dictionary codes while its values are few, and
-// statistics for each column. A [Table] is a snapshot. [Table.Append] and [Table.Replace]
-// make a new one that shares every untouched segment with the old, so readers never lock.
+// statistics for each column. A [Table] is a snapshot. [Table.Append] and a [Patch] make a new
+// one that shares all that is untouched with the old, so readers never lock. [Table.Check]
+// then tests the new rows against the table's constraints.
 package table
 
 import (
@@ -22,12 +23,22 @@ type Table struct {
 	tail         []*segment             // the small segments after the body, which appends merge
 	dictionaries []*columnar.Dictionary // by column: the shared dictionary when the snapshot was made
 	stats        summaries
+
+	// The rest is for whoever is changing the table, which is one goroutine at a time.
+	indexes        []*keyIndex // by key; nil until needed
+	written        []rowRange  // where it differs from the snapshot that it was made from
+	writtenColumns []int
 }
 
-// lineage is what all the snapshots of one table have in common.
+// rowRange is rows of a table, by their positions in it.
+type rowRange struct{ from, to int64 }
+
+// lineage is what the snapshots of one table have in common while its columns stay the same.
 type lineage struct {
 	pool   *columnar.Pool
 	fields []columnar.Field
+	all    []int // the number of each column
+	keys   []Key
 	shared []*sharedDictionary // by column; nil but for text
 }
 
@@ -53,21 +64,35 @@ func (b *body) release() {
 	}
 }
 
+func (b *body) summary(column int) *summary {
+	return b.stats.get(column, func() summary { return new(summary).extended(b.segments, column) })
+}
+
 // New returns an empty table.
-func New(pool *columnar.Pool, fields []columnar.Field) *Table {
-	l := &lineage{pool: pool, fields: fields, shared: make([]*sharedDictionary, len(fields))}
+func New(pool *columnar.Pool, fields []columnar.Field, keys ...Key) *Table {
+	l := newLineage(pool, fields, keys, make([]*sharedDictionary, len(fields)))
+	return l.snapshot(newBody(nil), nil, make([]*keyIndex, len(keys)))
+}
+
+// newLineage makes the dictionaries that shared lacks.
+func newLineage(pool *columnar.Pool, fields []columnar.Field, keys []Key, shared []*sharedDictionary) *lineage {
+	l := &lineage{pool: pool, fields: fields, keys: keys, shared: shared}
 	for i, f := range fields {
-		if f.Type.Form() == columnar.FormString {
-			l.shared[i] = newSharedDictionary()
+		if l.all = append(l.all, i); f.Type.Form() == columnar.FormString && shared[i] == nil {
+			shared[i] = newSharedDictionary()
 		}
 	}
-	return l.snapshot(newBody(nil), nil)
+	return l
 }
 
 // snapshot takes over a reference to b and to each segment of tail.
-func (l *lineage) snapshot(b *body, tail []*segment) *Table {
+func (l *lineage) snapshot(b *body, tail []*segment, indexes []*keyIndex) *Table {
 	t := &Table{lineage: l, body: b, tail: tail, dictionaries: make([]*columnar.Dictionary, len(l.shared))}
 	t.refs.Store(1)
+	t.indexes = make([]*keyIndex, len(indexes))
+	for key, index := range indexes {
+		t.setIndex(key, index)
+	}
 	for i, shared := range l.shared {
 		if shared != nil {
 			t.dictionaries[i] = shared.current.Load()
@@ -85,6 +110,9 @@ func (t *Table) Release() {
 	case refs == 0:
 		t.body.release()
 		releaseAll(t.tail)
+		for key := range t.indexes {
+			t.setIndex(key, nil)
+		}
 	case refs < 0:
 		panic("table: a snapshot was released more often than it was retained")
 	}
@@ -97,17 +125,21 @@ func (t *Table) Append(writers ...*Writer) *Table {
 	for _, w := range writers {
 		segments = append(segments, w.drain()...)
 	}
-	return t.derive(t.body, t.compact(segments, len(t.tail)))
+	added := segments[len(t.tail):]
+	t.date(added)
+	written := []rowRange{{t.Rows(), t.Rows() + countRows(added)}}
+	next := t.derive(t.body, t.compact(segments, len(t.tail)))
+	next.written, next.writtenColumns = written, t.all
+	return next
 }
 
-// Replace returns a snapshot in which the rows of each given split have made way for those
-// of its writer, or for none if that is nil. It treats the writers as Append does. The new
-// snapshot numbers its splits afresh.
-func (t *Table) Replace(splits map[int]*Writer) *Table {
+// replace returns a snapshot in which each given split has made way for some segments, or for
+// none. It takes over their references.
+func (t *Table) replace(splits map[int][]*segment) *Table {
 	segments := make([]*segment, 0, t.Splits())
 	for split := range t.Splits() {
-		if w, replaced := splits[split]; replaced {
-			segments = append(segments, w.drain()...)
+		if others, replaced := splits[split]; replaced {
+			segments = append(segments, others...)
 		} else {
 			segments = append(segments, t.segment(split).retain())
 		}
@@ -124,10 +156,10 @@ func (t *Table) derive(b *body, segments []*segment) *Table {
 	}
 	if settled == 0 {
 		b.refs.Add(1)
-		return t.snapshot(b, segments)
+		return t.snapshot(b, segments, t.indexes)
 	}
 	all := retainAll(make([]*segment, 0, len(b.segments)+settled), b.segments)
-	return t.snapshot(newBody(append(all, segments[:settled]...)), slices.Clone(segments[settled:]))
+	return t.snapshot(newBody(append(all, segments[:settled]...)), slices.Clone(segments[settled:]), t.indexes)
 }
 
 func (t *Table) segment(split int) *segment {
@@ -139,6 +171,9 @@ func (t *Table) segment(split int) *segment {
 
 // Fields are the table's columns.
 func (t *Table) Fields() []columnar.Field { return t.fields }
+
+// Keys are the table's keys.
+func (t *Table) Keys() []Key { return t.keys }
 
 // Rows is the number of rows.
 func (t *Table) Rows() int64 { return t.body.rows + countRows(t.tail) }
@@ -157,8 +192,7 @@ func (t *Table) SplitStats(split, column int) columnar.Stats {
 // Stats describes a column of the whole table. Its bounds are exact.
 func (t *Table) Stats(column int) columnar.Stats {
 	return t.stats.get(column, func() summary {
-		ofBody := t.body.stats.get(column, func() summary { return new(summary).extended(t.body.segments, column) })
-		return ofBody.extended(t.tail, column)
+		return t.body.summary(column).extended(t.tail, column)
 	}).Stats
 }
 

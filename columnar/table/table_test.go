@@ -159,7 +159,11 @@ func change(t *testing.T, r columnartest.Random, old *Table, rows []columnar.Val
 		}
 		want = append(want, part...)
 	}
-	return old.Replace(splits), want
+	replaced := map[int][]*segment{}
+	for split, w := range splits {
+		replaced[split] = w.drain()
+	}
+	return old.replace(replaced), want
 }
 
 func generate(n int, value func(int) columnar.Value) []columnar.Value {

@@ -5,7 +5,7 @@ import (
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
-// Writer turns one task's batches into segments, for Table.Append or Table.Replace to take.
+// Writer turns one task's batches into segments, for Table.Append to take.
 // It is for one goroutine at a time.
 type Writer struct {
 	fields   []columnar.Field
@@ -13,6 +13,7 @@ type Writer struct {
 	encoders []encoder       // by column, made at the first batch
 	work     workspace
 	rows     int
+	born     eras // of the rows that are not yet in a segment
 	sealed   []*segment
 }
 
@@ -78,12 +79,15 @@ func (w *Writer) start() {
 }
 
 func (w *Writer) seal() {
-	s := &segment{mem: w.mem.Pool().Lease(), rows: w.rows, columns: make([]chunk, len(w.fields))}
-	w.sealed = append(w.sealed, s.retain())
+	chunks := make([]*chunk, len(w.fields))
 	for i, e := range w.encoders {
-		s.text += e.text()
-		s.columns[i].vec = columnar.Vector{Type: w.fields[i].Type, Len: w.rows}
-		e.seal(&s.columns[i], s.mem)
+		c := &chunk{mem: *w.mem.Pool().Lease(), text: e.text(), vec: columnar.Vector{Type: w.fields[i].Type, Len: w.rows}}
+		chunks[i] = c.retain()
+	}
+	// It is listed first, so that Release frees it if memory runs out half way.
+	w.sealed = append(w.sealed, newSegment(chunks, w.born))
+	for i, e := range w.encoders {
+		e.seal(chunks[i], &chunks[i].mem)
 	}
 	w.rows = 0
 }
