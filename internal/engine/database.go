@@ -1,11 +1,14 @@
 // Package engine runs statements through the layers: binder, optimiser, physical plan and
 // scheduler. A [Database] owns the catalog, the memory pool and the scheduler, and a
 // [Session] is one connection to it.
+//
+// Every statement reads one immutable catalog. One that writes computes a single edit to that
+// catalog, which its session then commits or keeps in its transaction, so a statement that
+// fails has nothing to undo.
 package engine
 
 import (
 	"cmp"
-	"context"
 	"runtime"
 	"sync"
 
@@ -31,12 +34,14 @@ type Database struct {
 	config    Config
 	pool      *columnar.Pool
 	scheduler *dagscheduler.Scheduler
-	// writer holds a token while a statement changes the catalog.
+	// writer holds a token while a statement or a transaction changes the catalog.
 	writer chan struct{}
+	closed chan struct{}
 
-	mu      sync.Mutex
-	catalog *catalog.Catalog // nil once closed
-	results map[*Result]bool // that are open
+	mu       sync.Mutex       // also guards the catalogs of the sessions
+	catalog  *catalog.Catalog // nil once closed
+	results  map[*Result]bool // that are open
+	sessions map[*Session]bool
 }
 
 var errClosed = sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "the database is closed")
@@ -44,25 +49,34 @@ var errClosed = sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "the database is c
 // Open returns an empty database.
 func Open(c Config) *Database {
 	c.Threads, c.BatchRows = cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), cmp.Or(c.BatchRows, columnar.BatchRows)
-	db := &Database{config: c, pool: new(columnar.Pool), writer: make(chan struct{}, 1), catalog: catalog.New(), results: map[*Result]bool{}}
+	db := &Database{
+		config: c, pool: new(columnar.Pool), writer: make(chan struct{}, 1), closed: make(chan struct{}),
+		catalog: catalog.New(), results: map[*Result]bool{}, sessions: map[*Session]bool{},
+	}
 	db.scheduler = dagscheduler.New(c.Threads, db.pool)
 	return db
 }
 
-// Close fails the running queries and frees everything.
+// Close fails the running statements, rolls back the open transactions and frees everything.
 func (db *Database) Close() {
 	db.mu.Lock()
-	last, open := db.catalog, db.results
-	db.catalog, db.results = nil, nil
-	db.mu.Unlock()
-	if last == nil {
+	if db.catalog == nil {
+		db.mu.Unlock()
 		return
 	}
+	open := db.results
+	for s := range db.sessions {
+		s.dropCatalogs()
+	}
+	store(&db.catalog, nil)
+	db.results, db.sessions = nil, nil
+	close(db.closed)
+	db.mu.Unlock()
+
 	db.scheduler.Close()
 	for r := range open {
 		r.release()
 	}
-	last.Release()
 	db.pool.Trim()
 }
 
@@ -73,49 +87,13 @@ func (db *Database) physicalConfig() physical.Config {
 	return physical.Config{Pool: db.pool, Threads: db.config.Threads, BatchRows: db.config.BatchRows, Partitions: db.config.Partitions}
 }
 
-// snapshot returns the current catalog, to be given back with releaseSnapshot.
-func (db *Database) snapshot() (*catalog.Catalog, error) {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.catalog == nil {
-		return nil, errClosed
-	}
-	db.catalog.Retain()
-	return db.catalog, nil
-}
-
-func (db *Database) releaseSnapshot(c *catalog.Catalog) {
-	c.Release()
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.catalog == nil {
-		db.pool.Trim() // Close could not free what this statement held
-	}
-}
-
-// lockWriter waits until no other statement is changing the database.
-func (db *Database) lockWriter(ctx context.Context) error {
+// trimIfClosed frees what Close could not, because a statement still held it.
+func (db *Database) trimIfClosed() {
 	select {
-	case db.writer <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "cancelled while waiting for another writer: %w", ctx.Err())
+	case <-db.closed:
+		db.pool.Trim()
+	default:
 	}
-}
-
-func (db *Database) unlockWriter() { <-db.writer }
-
-// commit makes next the current catalog, and takes over the caller's reference.
-func (db *Database) commit(next *catalog.Catalog) error {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.catalog == nil {
-		next.Release()
-		return errClosed
-	}
-	db.catalog.Release()
-	db.catalog = next
-	return nil
 }
 
 // track notes an open result, so that Close can end it. It reports false if it is too late.

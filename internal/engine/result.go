@@ -2,24 +2,22 @@ package engine
 
 import (
 	"io"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/arrowio"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
-	"github.com/volleysql/volley/planner/binder"
-	"github.com/volleysql/volley/sql"
 )
 
 // Result is a statement's outcome. Its records are in Go memory, and outlive it.
 type Result struct {
 	Fields       []columnar.Field // nil if the statement returns no rows
 	RowsAffected int64
-	Plan         bool // the rows are the lines of an EXPLAIN
+	Plan         bool           // the rows are the lines of an EXPLAIN
+	Zone         *time.Location // the session's, in which to print a TIMESTAMPTZ
 
 	script    string
 	ready     []arrow.Record // of a result that is not streamed
@@ -58,55 +56,4 @@ func (r *Result) release() {
 		r.stream.Close()
 		r.statement.close()
 	})
-}
-
-func (st *statement) stream(q *sql.Query) (*Result, error) {
-	plan, err := binder.Query(st.Context, q)
-	if err != nil {
-		return nil, err
-	}
-	r := &Result{Fields: plan.Fields(), statement: st}
-	rdd, err := st.prepare(plan).Lineage()
-	if err != nil {
-		return nil, err
-	}
-	r.stream = dagscheduler.NewStream(st.group, rdd, func(task *dagscheduler.Task) func(*columnar.Batch) (arrow.Record, error) {
-		return arrowio.NewExporter(task.Mem, r.Fields).Export
-	})
-	if !st.db.track(r) {
-		r.stream.Close()
-		return nil, errClosed
-	}
-	return r, nil
-}
-
-func (st *statement) explain(e *sql.Explain) (*Result, error) {
-	q, ok := e.Statement.(*sql.Query)
-	if !ok {
-		return nil, sqlerr.Errorf(sqlerr.Unsupported, e.Statement.Position(), "EXPLAIN of anything but a query is not supported")
-	}
-	plan, err := binder.Query(st.Context, q)
-	if err != nil {
-		return nil, err
-	}
-	lines, err := st.prepare(plan).Explain(e.Analyze)
-	if err != nil {
-		return nil, err
-	}
-	r := &Result{Fields: []columnar.Field{{Name: "plan", Type: columnar.TypeVarchar}}, Plan: true}
-	mem := st.db.pool.Lease()
-	defer mem.Release()
-	text, exporter := columnar.NewScratch(mem), arrowio.NewExporter(mem, r.Fields)
-	for part := range slices.Chunk(lines, columnar.BatchRows) {
-		v := text.Reset(columnar.TypeVarchar, columnar.FormString, len(part))
-		for i, line := range part {
-			v.Strings()[i] = text.Arena.CopyText(line)
-		}
-		record, err := exporter.Export(&columnar.Batch{Len: v.Len, Cols: []columnar.Column{{Vec: v}}})
-		if err != nil {
-			return nil, err
-		}
-		r.ready = append(r.ready, record)
-	}
-	return r, nil
 }

@@ -5,14 +5,9 @@ import (
 	"time"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/function"
-	"github.com/volleysql/volley/columnar/parquet"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
-	"github.com/volleysql/volley/physical"
-	"github.com/volleysql/volley/planner/binder"
-	"github.com/volleysql/volley/planner/logical"
-	"github.com/volleysql/volley/planner/optimizer"
+	"github.com/volleysql/volley/planner/catalog"
 	"github.com/volleysql/volley/sql"
 )
 
@@ -20,16 +15,31 @@ import (
 type Session struct {
 	db   *Database
 	zone *time.Location
+	// temporary has the committed temporary tables and views. It is nil once the session or the
+	// database has closed.
+	temporary *catalog.Catalog
+	transaction
 }
 
 // NewSession opens a connection.
-func (db *Database) NewSession() *Session { return &Session{db: db, zone: time.UTC} }
+func (db *Database) NewSession() *Session {
+	s := &Session{db: db, zone: time.UTC}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.sessions != nil {
+		db.sessions[s], s.temporary = true, catalog.New()
+	}
+	return s
+}
 
-// Close ends the session.
-func (s *Session) Close() {}
-
-// InTransaction reports whether a transaction is open.
-func (s *Session) InTransaction() bool { return false }
+// Close rolls back an open transaction and drops the temporary tables.
+func (s *Session) Close() {
+	s.endTransaction()
+	s.db.mu.Lock()
+	defer s.db.mu.Unlock()
+	s.dropCatalogs()
+	delete(s.db.sessions, s)
+}
 
 // Request is a statement to run.
 type Request struct {
@@ -40,32 +50,33 @@ type Request struct {
 	Started func(progress func() []dagscheduler.StageReport)
 }
 
-// statement is one run of a request, and all that it holds.
-type statement struct {
-	binder.Context
-	db    *Database
-	group *dagscheduler.Group
-	files map[string]*parquet.File
-	query *physical.Query
-}
-
 // Run runs a statement, up to the first rows of its result. The caller must Close that.
 func (s *Session) Run(ctx context.Context, req Request) (result *Result, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			result, err = nil, sqlerr.FromPanic(r)
 		}
-		err = sqlerr.Locate(err, req.Script)
-	}()
-	if writes(req.Statement.Statement) {
-		if err := s.db.lockWriter(ctx); err != nil {
-			return nil, err
+		if err = sqlerr.Locate(err, req.Script); err != nil {
+			result = nil
+		} else {
+			result.script, result.Zone = req.Script, s.zone
 		}
-		defer s.db.unlockWriter()
+	}()
+	switch node := req.Statement.Statement.(type) {
+	case *sql.Transaction:
+		return &Result{}, s.control(node)
+	case *sql.Set:
+		return &Result{}, s.set(ctx, req, node)
 	}
-	st := &statement{db: s.db, group: s.db.scheduler.NewGroup(ctx)}
-	st.Env, st.Args, st.OpenFile = &function.Env{Zone: s.zone, Now: time.Now()}, req.Args, st.openFile
-	if st.Catalog, err = s.db.snapshot(); err != nil {
+	if onlyReads(req.Statement.Statement) {
+		return s.read(ctx, req)
+	}
+	return s.write(ctx, req)
+}
+
+func (s *Session) read(ctx context.Context, req Request) (result *Result, err error) {
+	st, err := s.newStatement(ctx, req)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -73,71 +84,32 @@ func (s *Session) Run(ctx context.Context, req Request) (result *Result, err err
 			st.close()
 		}
 	}()
-	if req.Started != nil {
-		req.Started(st.group.Stages)
+	if explain, ok := req.Statement.Statement.(*sql.Explain); ok {
+		result, err = st.explain(explain)
+	} else {
+		result, err = st.stream(req.Statement.Statement)
 	}
-	if result, err = st.run(req.Statement.Statement); err != nil {
+	if err == nil {
+		s.keepSnapshot(st.Catalog)
+	}
+	return result, err
+}
+
+func (s *Session) write(ctx context.Context, req Request) (*Result, error) {
+	if err := checkParameters(req.Statement); err != nil {
 		return nil, err
 	}
-	result.script = req.Script
-	return result, nil
-}
-
-func writes(node sql.Statement) bool {
-	switch node.(type) {
-	case *sql.CreateTable, *sql.CreateView, *sql.Drop, *sql.Insert:
-		return true
+	if err := s.startWriting(ctx); err != nil {
+		return nil, err
 	}
-	return false
-}
-
-func (st *statement) run(node sql.Statement) (*Result, error) {
-	switch node := node.(type) {
-	case *sql.Query:
-		return st.stream(node)
-	case *sql.Explain:
-		return st.explain(node)
-	case *sql.CreateTable:
-		return st.createTable(node)
-	case *sql.CreateView:
-		return &Result{}, st.createView(node)
-	case *sql.Drop:
-		return &Result{}, st.drop(node)
-	case *sql.Insert:
-		return st.insert(node)
-	}
-	return nil, sqlerr.Errorf(sqlerr.Unsupported, node.Position(), "this statement is not supported")
-}
-
-// prepare optimises a plan and makes it the statement's query.
-func (st *statement) prepare(plan *logical.Plan) *physical.Query {
-	estimates := optimizer.Optimize(plan, st.db.config.MinimalRules)
-	st.query = physical.NewQuery(st.db.physicalConfig(), st.group, plan, estimates)
-	return st.query
-}
-
-// openFile opens each file once, so that a statement sees one version of it.
-func (st *statement) openFile(path string) (*parquet.File, error) {
-	if f := st.files[path]; f != nil {
-		return f, nil
-	}
-	f, err := parquet.Open(path)
+	defer s.stopWriting()
+	st, err := s.newStatement(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	if st.files == nil {
-		st.files = map[string]*parquet.File{}
+	defer st.close()
+	if err := st.change(req.Statement.Statement); err != nil {
+		return nil, err
 	}
-	st.files[path] = f
-	return f, nil
-}
-
-func (st *statement) close() {
-	if st.query != nil {
-		st.query.Close()
-	}
-	for _, f := range st.files {
-		_ = f.Close() // it was only read
-	}
-	st.db.releaseSnapshot(st.Catalog)
+	return &Result{RowsAffected: st.affected}, s.apply(st.Catalog, st.edit)
 }

@@ -86,6 +86,9 @@ func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
 	if c := s.findCTE(t.Name); c != nil && t.Schema == "" {
 		return b.readCTE(c)
 	}
+	if isInformationSchema(t.Schema) {
+		return b.informationSchema(t.TableName)
+	}
 	entry, err := b.lookup(t.TableName)
 	switch {
 	case err != nil && strings.EqualFold(filepath.Ext(t.Name), ".parquet"):
@@ -99,10 +102,10 @@ func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
 }
 
 func (b *binder) lookup(name sql.TableName) (*catalog.Entry, error) {
-	if !isMainSchema(name.Schema) {
+	if !catalog.IsSchema(name.Schema) {
 		return nil, b.errorf(sqlerr.Name, name, "no schema %q", name.Schema)
 	}
-	if entry := b.Catalog.Lookup(name.Name); entry != nil {
+	if entry := b.Catalog.Resolve(name); entry != nil {
 		return entry, nil
 	}
 	return nil, b.errorf(sqlerr.Name, name, "no table %q%s", name.Name, sqlerr.Suggest(name.Name, b.Catalog.Names()))

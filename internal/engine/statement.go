@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/function"
+	"github.com/volleysql/volley/columnar/hashtable"
+	"github.com/volleysql/volley/columnar/parquet"
+	"github.com/volleysql/volley/columnar/table"
+	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/internal/sqlerr"
+	"github.com/volleysql/volley/physical"
+	"github.com/volleysql/volley/planner/binder"
+	"github.com/volleysql/volley/planner/catalog"
+	"github.com/volleysql/volley/planner/logical"
+	"github.com/volleysql/volley/planner/optimizer"
+	"github.com/volleysql/volley/sql"
+)
+
+// statement is one run of a request, and all that it holds.
+type statement struct {
+	binder.Context
+	db     *Database
+	group  *dagscheduler.Group
+	files  map[string]*parquet.File
+	query  *physical.Query
+	tables []*table.Table // that it has made
+
+	// The outcome of a statement that writes.
+	edit     catalog.Edit
+	affected int64
+}
+
+func (s *Session) newStatement(ctx context.Context, req Request) (*statement, error) {
+	read, err := s.snapshot()
+	if err != nil {
+		return nil, err
+	}
+	st := &statement{db: s.db, group: s.db.scheduler.NewGroup(ctx)}
+	st.group.Description = req.Statement.Text
+	st.Catalog, st.Args, st.OpenFile = read, req.Args, st.openFile
+	st.Env = &function.Env{Zone: s.zone, Now: cmp.Or(s.began, time.Now())}
+	if req.Started != nil {
+		req.Started(st.group.Stages)
+	}
+	return st, nil
+}
+
+// change runs a statement that writes, as far as its edit.
+func (st *statement) change(node sql.Statement) error {
+	switch node := node.(type) {
+	case *sql.Insert:
+		return st.insert(node)
+	case *sql.Update:
+		return st.update(node)
+	case *sql.Delete:
+		return st.update(asUpdate(node))
+	case *sql.CreateTable:
+		return st.createTable(node)
+	case *sql.CreateView:
+		return st.createView(node)
+	case *sql.Drop:
+		return st.drop(node)
+	case *sql.AddColumn:
+		return st.alter(node.Alter, func(e *catalog.Entry) error { return st.addColumn(e, node) })
+	case *sql.DropColumn:
+		return st.alter(node.Alter, func(e *catalog.Entry) error { return st.dropColumn(e, node) })
+	case *sql.RenameColumn:
+		return st.alter(node.Alter, func(e *catalog.Entry) error { return st.renameColumn(e, node) })
+	case *sql.RenameTable:
+		return st.renameTable(node)
+	}
+	return sqlerr.Errorf(sqlerr.Unsupported, node.Position(), "this statement is not supported")
+}
+
+// hold takes over the reference to a table, until the statement ends.
+func (st *statement) hold(t *table.Table) *table.Table {
+	st.tables = append(st.tables, t)
+	return t
+}
+
+// workers runs work that is no query's as a job of the statement.
+func (st *statement) workers() hashtable.Workers {
+	return hashtable.Workers{Count: st.db.config.Threads, Run: func(parts int, work func(hashtable.Worker) error) error {
+		rdd := dagscheduler.NewRDD[*columnar.Batch](func() string { return "Store" }, parts, nil)
+		return dagscheduler.ForEach(st.group, rdd, func(task *dagscheduler.Task) error {
+			return work(hashtable.Worker{Part: task.Partition, Mem: task.Mem, Poll: task.Poll})
+		}).Wait()
+	}}
+}
+
+// prepare optimises a plan and makes it the statement's query.
+func (st *statement) prepare(plan *logical.Plan) *physical.Query {
+	estimates := optimizer.Optimize(plan, st.db.config.MinimalRules)
+	st.query = physical.NewQuery(st.db.physicalConfig(), st.group, plan, estimates)
+	return st.query
+}
+
+// openFile opens each file once, so that a statement sees one version of it.
+func (st *statement) openFile(path string) (*parquet.File, error) {
+	if f := st.files[path]; f != nil {
+		return f, nil
+	}
+	f, err := parquet.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if st.files == nil {
+		st.files = map[string]*parquet.File{}
+	}
+	st.files[path] = f
+	return f, nil
+}
+
+func (st *statement) close() {
+	if st.query != nil {
+		st.query.Close()
+	}
+	for _, f := range st.files {
+		_ = f.Close() // it was only read
+	}
+	for _, t := range st.tables {
+		t.Release()
+	}
+	st.Catalog.Release()
+	st.db.trimIfClosed()
+}
