@@ -38,22 +38,29 @@ var configurations = []configuration{
 
 func (c configuration) isDefault() bool { return c == configurations[0] }
 
-func TestScripts(t *testing.T) {
-	paths := scriptPaths(t)
+func eachConfiguration(t *testing.T, test func(*testing.T, configuration)) {
+	t.Helper()
 	for _, c := range configurations {
-		if *update && !c.isDefault() {
-			continue
-		}
 		t.Run(c.name, func(t *testing.T) {
 			if c.portable {
 				defer kernel.SetLevel(kernel.SetLevel(kernel.Portable))
 			}
-			for _, path := range paths {
-				name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(path), "scripts/"), ".test")
-				t.Run(name, func(t *testing.T) { runScript(t, c, path) })
-			}
+			test(t, c)
 		})
 	}
+}
+
+func TestScripts(t *testing.T) {
+	paths := scriptPaths(t)
+	eachConfiguration(t, func(t *testing.T, c configuration) {
+		if *update && !c.isDefault() {
+			t.Skip("answers come from the default configuration")
+		}
+		for _, path := range paths {
+			name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(path), "scripts/"), ".test")
+			t.Run(name, func(t *testing.T) { runScript(t, c, path) })
+		}
+	})
 }
 
 func scriptPaths(t *testing.T) (paths []string) {

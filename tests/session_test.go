@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,12 +14,14 @@ import (
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/arrowio"
+	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/engine"
+	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/sql"
 )
 
 // patience turns a hang into a failure. No statement comes near it.
-const patience = 60 * time.Second
+const patience = 30 * time.Second
 
 // open returns a database that must leave no memory and no goroutine behind when the test ends.
 func open(t *testing.T, config engine.Config) *engine.Database {
@@ -93,5 +96,51 @@ func (o *outcome) add(batch arrow.Record) {
 	}
 	for _, cells := range rows {
 		o.rows = append(o.rows, strings.Join(cells, " | "))
+	}
+}
+
+// run executes script on a connection of its own.
+func run(ctx context.Context, db *engine.Database, script string) (outcome, error) {
+	session := db.NewSession()
+	defer session.Close()
+	return execute(ctx, session, script)
+}
+
+// mustRun returns the rows of a script that must succeed.
+func mustRun(t *testing.T, db *engine.Database, script string) []string {
+	t.Helper()
+	out, err := run(t.Context(), db, script)
+	if err != nil {
+		t.Fatalf("%.200s: %v", script, err)
+	}
+	return out.rows
+}
+
+// expectRows checks a script's rows, in order.
+func expectRows(t *testing.T, db *engine.Database, script string, want ...string) {
+	t.Helper()
+	if got := mustRun(t, db, script); !slices.Equal(got, want) {
+		t.Errorf("%.200s\n---- want\n%s\n---- got\n%s", script, excerpt(want), excerpt(got))
+	}
+}
+
+// start runs one statement and returns its result unread. started may be nil.
+func start(ctx context.Context, session *engine.Session, text string, started func(func() []dagscheduler.StageReport)) (*engine.Result, error) {
+	statement, err := sql.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return session.Run(ctx, engine.Request{Script: text, Statement: statement, Started: started})
+}
+
+func hasKind(err error, kind sqlerr.Kind) bool {
+	var e *sqlerr.Error
+	return errors.As(err, &e) && e.Kind == kind
+}
+
+func expectMemory(t *testing.T, db *engine.Database, want int64) {
+	t.Helper()
+	if got := db.MemoryInUse(); got != want {
+		t.Fatalf("%d bytes are in use, want %d", got, want)
 	}
 }
