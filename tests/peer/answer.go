@@ -14,9 +14,11 @@ import (
 
 // An answer is a query's result, in a form that is the same for both drivers.
 type answer struct {
-	Columns []string
+	Columns []column
 	Rows    []row
 }
+
+type column struct{ Name, Type string }
 
 type row []cell
 
@@ -37,12 +39,12 @@ const (
 // tolerance allows for sums of floats that were added up in another order.
 const tolerance = 1e-9
 
-func newAnswer(columns []string, values []any) (answer, error) {
+func newAnswer(columns []column, values []any) (answer, error) {
 	cells := make(row, len(values))
 	for i, value := range values {
 		var err error
 		if cells[i], err = newCell(value); err != nil {
-			return answer{}, fmt.Errorf("column %s: %w", columns[i%len(columns)], err)
+			return answer{}, fmt.Errorf("column %s: %w", columns[i%len(columns)].Name, err)
 		}
 	}
 	return answer{columns, slices.Collect(slices.Chunk(cells, max(1, len(columns))))}, nil
@@ -56,7 +58,7 @@ func newCell(value any) (cell, error) {
 		return cell{Kind: approximate, Float: v}, nil
 	case float32:
 		return cell{Kind: approximate, Float: float64(v)}, nil
-	case string, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, *big.Int:
+	case string, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, *big.Int, []byte, duckdb.Interval:
 		return cell{Kind: exact, Text: fmt.Sprint(v)}, nil
 	case time.Time:
 		return cell{Kind: exact, Text: v.UTC().Format("2006-01-02 15:04:05.999999999")}, nil

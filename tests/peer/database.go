@@ -104,14 +104,18 @@ func (db *database) query(ctx context.Context, text string) (answer, time.Durati
 }
 
 // scan returns the driver's values, row after row.
-func (db *database) scan(ctx context.Context, text string) (columns []string, values []any, err error) {
+func (db *database) scan(ctx context.Context, text string) (columns []column, values []any, err error) {
 	rows, err := db.conn.QueryContext(ctx, text)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
-	if columns, err = rows.Columns(); err != nil {
+	types, err := rows.ColumnTypes()
+	if err != nil {
 		return nil, nil, err
+	}
+	for _, t := range types {
+		columns = append(columns, column{t.Name(), t.DatabaseTypeName()})
 	}
 	current, pointers := make([]any, len(columns)), make([]any, len(columns))
 	for i := range current {

@@ -1,7 +1,9 @@
 // Command peer checks Volley's answers against DuckDB's and times both.
 //
-//	go run . check [flags]    compare answers
-//	go run . bench [flags]    compare answers, speed and memory
+//	go run . check [flags]           compare answers to a workload
+//	go run . bench [flags]           compare answers, speed and memory
+//	go run . sqllogictest [files]    compare answers to the sqllogictest corpus
+//	go run . generate [flags]        compare answers to random queries
 //
 // The exit status is 1 if any query fails or any answer differs.
 package main
@@ -44,6 +46,10 @@ func run(ctx context.Context, args []string) error {
 		switch args[0] {
 		case workerCommand:
 			return serve(ctx)
+		case "sqllogictest":
+			return sqllogictestCommand(ctx, args[1:], os.Stdout)
+		case "generate":
+			return generateCommand(ctx, args[1:], os.Stdout)
 		case "bench", "check":
 			o, err := parseOptions(args[0], args[1:])
 			if err != nil {
@@ -52,7 +58,7 @@ func run(ctx context.Context, args []string) error {
 			return compareEngines(ctx, o, os.Stdout)
 		}
 	}
-	return errors.New("usage: go run . bench|check [flags]; -h lists the flags")
+	return errors.New("usage: go run . bench|check|sqllogictest|generate [flags]; -h lists the flags")
 }
 
 func parseOptions(command string, args []string) (options, error) {

@@ -69,7 +69,7 @@ type (
 	}
 )
 
-func readOrdering(ctx context.Context, duck *database, text string, columns []string) (ordering, error) {
+func readOrdering(ctx context.Context, duck *database, text string, columns []column) (ordering, error) {
 	node, err := parseSelect(ctx, duck, text)
 	if err != nil {
 		return ordering{}, err
@@ -105,7 +105,7 @@ func readOrdering(ctx context.Context, duck *database, text string, columns []st
 }
 
 // addKey finds the column that an ORDER BY term names, or else selects the term too.
-func (o *ordering) addKey(node syntaxNode, term json.RawMessage, columns []string) (err error) {
+func (o *ordering) addKey(node syntaxNode, term json.RawMessage, columns []column) (err error) {
 	var e syntaxExpression
 	if err := json.Unmarshal(term, &e); err != nil {
 		return err
@@ -115,8 +115,8 @@ func (o *ordering) addKey(node syntaxNode, term json.RawMessage, columns []strin
 		o.keys = append(o.keys, position-1)
 		return err
 	}
-	named := func(column string) bool {
-		return len(e.ColumnNames) == 1 && strings.EqualFold(column, e.ColumnNames[0])
+	named := func(c column) bool {
+		return len(e.ColumnNames) == 1 && strings.EqualFold(c.Name, e.ColumnNames[0])
 	}
 	if i := slices.IndexFunc(columns, named); i >= 0 && !slices.ContainsFunc(columns[i+1:], named) {
 		o.keys = append(o.keys, i)
