@@ -32,7 +32,10 @@ func (l *lowerer) call() {
 	if l.sees("export_state") {
 		l.refuse("EXPORT_STATE")
 	}
-	l.nullTreatment(call)
+	// Without OVER, the words may belong to a call that has this one for its last argument.
+	if l.has(l.at+2, "over") {
+		l.nullTreatment(call)
+	}
 	if l.accept("over") {
 		l.separate()
 		l.over()

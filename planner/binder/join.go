@@ -73,23 +73,42 @@ func (b *binder) on(join *logical.Join, on sql.Expr, k *block) (logical.Node, er
 		return k.filter(join, condition), nil
 	}
 	// Any other join needs its condition whole, so each subquery is computed on one side.
-	used := k.reach(condition)
+	used, left, right := k.reach(condition), logical.Outputs(join.Left), logical.Outputs(join.Right)
+	var onLeft, onRight []*expr.Expr
 	for _, s := range k.subqueries {
-		uses := k.reach(s.col)
-		switch {
+		switch uses := k.reach(s.col); {
 		case !used.Has(s.col.ID):
-		case !uses.Overlaps(logical.Outputs(join.Right)):
-			join.Left = k.attach(join.Left, s.col)
-		case !uses.Overlaps(logical.Outputs(join.Left)):
-			join.Right = k.attach(join.Right, s.col)
+		case !uses.Overlaps(right):
+			onLeft = append(onLeft, s.col)
+		case !uses.Overlaps(left):
+			onRight = append(onRight, s.col)
 		case join.Kind == logical.Full:
-			return nil, b.unsupported(on, "a subquery that refers to both sides of a FULL JOIN")
+			return k.fullJoinByPairs(join, condition, on)
 		default:
 			join.Right, join.Dependent = k.filter(join.Right, condition), true
 			return join, nil
 		}
 	}
-	join.Conds = condition.Operands(expr.OpAnd)
+	operands := k.reach(onRight...)
+	onLeft = slices.DeleteFunc(onLeft, func(c *expr.Expr) bool { return operands.Has(c.ID) })
+	join.Left, join.Right, join.Conds = k.attach(join.Left, onLeft...), k.attach(join.Right, onRight...), condition.Operands(expr.OpAnd)
+	return join, nil
+}
+
+// fullJoinByPairs serves a condition that cannot be computed from either side alone. It finds
+// the distinct values for which that holds, and joins each side to them.
+func (k *block) fullJoinByPairs(join *logical.Join, condition *expr.Expr, at sql.Node) (logical.Node, error) {
+	matches, volatile := k.filter(&logical.Join{Left: join.Left, Right: join.Right}, condition), false
+	if logical.Walk(matches, func(n logical.Node) { volatile = volatile || logical.IsVolatile(logical.Exprs(n)...) }); volatile {
+		return nil, k.unsupported(at, "a FULL JOIN with both a volatile function and a subquery that refers to its two sides")
+	}
+	used := k.reach(condition)
+	unused := func(c *expr.Expr) bool { return !used.Has(c.ID) }
+	left, right := slices.DeleteFunc(slices.Clone(join.Left.Columns()), unused), slices.DeleteFunc(slices.Clone(join.Right.Columns()), unused)
+	pairs := k.plan.Distinct(k.plan.Clone(k.plan.Project(matches, slices.Concat(left, right, []*expr.Expr{expr.True}))))
+	found := pairs.Cols[len(left)+len(right)]
+	join.Left = &logical.Join{Kind: logical.Left, Left: join.Left, Right: pairs.Node, Conds: logical.Pairwise(function.Same, left, pairs.Cols)}
+	join.Conds = append(logical.Pairwise(function.Same, right, pairs.Cols[len(left):]), found)
 	return join, nil
 }
 
