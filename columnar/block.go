@@ -21,6 +21,15 @@ func (b *Block) Width() int { return len(b.cols) }
 // Column is all of column i. Its buffers may move at the next Append.
 func (b *Block) Column(i int) *Vector { return b.cols[i].Vector() }
 
+// Size is the bytes that the vectors take, without those behind long strings.
+func (b *Block) Size() (bytes int64) {
+	for i := range b.cols {
+		v := b.Column(i)
+		bytes += int64(len(v.Data) + 8*len(v.Valid))
+	}
+	return bytes
+}
+
 // Append copies in.
 func (b *Block) Append(in *Batch) {
 	for i := range b.cols {

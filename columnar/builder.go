@@ -39,7 +39,7 @@ func (b *Builder) Append(v *Vector, rows []int32) {
 	case n == 0:
 		return
 	case out.Len == 0:
-		out.Form, out.Dict, out.Range = max(v.Form, FormInt64), v.Dict, v.Range
+		out.Form, out.Dict, out.Range, out.Pinned = max(v.Form, FormInt64), v.Dict, v.Range, true
 	case out.Dict != nil && out.Dict != v.Dict:
 		b.expand(FormString)
 	case out.Form == FormInt64 && v.Form == FormInt128:
@@ -50,7 +50,8 @@ func (b *Builder) Append(v *Vector, rows []int32) {
 	out.Data = Grow(b.mem, out.Data, out.Form.Size(out.Len))
 	out.Range = out.Range.Union(v.Range)
 	takeInto(out.Data[out.Form.Size(from):], out.Form, v, rows)
-	if out.Form == FormString && (!v.Pinned || v.Dict != nil) {
+	pinned := v.Pinned && v.Dict == nil
+	if out.Pinned = out.Pinned && pinned; out.Form == FormString && !pinned {
 		b.adopt(from)
 	}
 	if v.Valid != nil && out.Valid == nil {

@@ -126,5 +126,14 @@ func (a *Arena) Adopt(views []String) {
 	}
 }
 
+// Size is the bytes that have been handed out or passed over.
+func (a *Arena) Size() int64 {
+	size := -len(a.free)
+	for _, chunk := range a.chunks[:a.used] {
+		size += len(chunk)
+	}
+	return int64(size)
+}
+
 // Reset ends the life of every string in the arena.
 func (a *Arena) Reset() { a.used, a.free = 0, nil }

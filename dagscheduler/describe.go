@@ -5,39 +5,46 @@ type StagePlan struct {
 	ID       int // parents have lower ones
 	Tasks    int
 	Parents  []int
-	Exchange string // the label of the shuffle that it writes; empty for the result stage
+	Exchange string     // the label of the shuffle that it writes; empty for the result stage
+	Shuffle  Dependency // equal to what Identity returns for that shuffle
 	Pipeline Step
-	Ran      *StageReport // nil unless the group ran it
+	Attempts []StageReport // that the group has made at it
 }
 
 // Step is an RDD within a stage.
 type Step struct {
+	RDD    Dependency // equal to what Identity returns for it
 	Label  string
+	Cached bool
 	Reads  []int // the stages whose shuffles it depends on
 	Inputs []Step
 }
 
 // Describe cuts the lineage of rdd into the stages that a job over it has, without running any.
 func Describe[T any](g *Group, rdd *RDD[T]) []StagePlan {
-	d := describer{ids: map[*shuffle]int{}, ran: map[*node]*StageReport{}}
+	d := describer{ids: map[*shuffle]int{}, ran: map[*node][]StageReport{}}
 	for _, report := range g.Stages() {
-		d.ran[report.rdd] = &report
+		d.ran[report.rdd] = append(d.ran[report.rdd], report)
 	}
-	d.stage(&rdd.node, "")
+	d.stage(&rdd.node, nil)
 	return d.stages
 }
 
 type describer struct {
 	stages []StagePlan
 	ids    map[*shuffle]int
-	ran    map[*node]*StageReport
+	ran    map[*node][]StageReport
 }
 
-func (d *describer) stage(rdd *node, exchange string) int {
-	plan := StagePlan{Tasks: rdd.partitions, Exchange: exchange, Ran: d.ran[rdd]}
-	for _, dep := range rdd.parentShuffles() {
+func (d *describer) stage(rdd *node, writes *shuffle) int {
+	plan := StagePlan{Tasks: rdd.partitions, Attempts: d.ran[rdd]}
+	if writes != nil {
+		plan.Exchange, plan.Shuffle = writes.label(), writes
+	}
+	parents, _ := rdd.cut()
+	for _, dep := range parents {
 		if _, ok := d.ids[dep]; !ok {
-			d.ids[dep] = d.stage(dep.parent, dep.label())
+			d.ids[dep] = d.stage(dep.parent, dep)
 		}
 		plan.Parents = append(plan.Parents, d.ids[dep])
 	}
@@ -47,7 +54,10 @@ func (d *describer) stage(rdd *node, exchange string) int {
 }
 
 func (d *describer) step(rdd *node) Step {
-	step := Step{Label: rdd.label()}
+	step := Step{RDD: rdd, Label: rdd.label(), Cached: rdd.isCached()}
+	if step.Cached {
+		return step
+	}
 	for _, dep := range rdd.deps {
 		if narrow, wide := dep.dependency(); wide != nil {
 			step.Reads = append(step.Reads, d.ids[wide])
@@ -56,4 +66,13 @@ func (d *describer) step(rdd *node) Step {
 		}
 	}
 	return step
+}
+
+// Identity is the value by which plans refer to an RDD or a shuffle.
+func Identity(d Dependency) Dependency {
+	narrow, wide := d.dependency()
+	if wide != nil {
+		return wide
+	}
+	return narrow
 }

@@ -2,68 +2,31 @@ package dagscheduler
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
-// Group is the jobs that work for one caller, such as the jobs of one query. They are
-// cancelled together, and their tasks take turns with those of other groups.
-type Group struct {
-	scheduler *Scheduler
-	ctx       context.Context
-
-	mu      sync.Mutex
-	reports []*StageReport
-}
-
-// NewGroup returns a group whose jobs fail when ctx ends.
-func (s *Scheduler) NewGroup(ctx context.Context) *Group { return &Group{scheduler: s, ctx: ctx} }
-
-// StageReport is the progress of a stage that a group has started.
-type StageReport struct {
-	Tasks, Done int
-	Started     time.Time
-	Elapsed     time.Duration // up to the end of its latest task
-
-	rdd *node
-}
-
-// Stages reports on the group's stages in the order in which they started.
-func (g *Group) Stages() []StageReport {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	reports := make([]StageReport, len(g.reports))
-	for i, r := range g.reports {
-		reports[i] = *r
-	}
-	return reports
-}
-
-func (g *Group) stageStarted(rdd *node, tasks int) *StageReport {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.reports = append(g.reports, &StageReport{Tasks: tasks, Started: time.Now(), rdd: rdd})
-	return g.reports[len(g.reports)-1]
-}
-
-func (g *Group) taskDone(r *StageReport) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	r.Done++
-	r.Elapsed = time.Since(r.Started)
-}
-
-// job is one action. All but its first fields belong to the event loop.
+// job is one action.
 type job struct {
-	group   *Group
-	rdd     *node
-	shuffle *shuffle          // of a map-only job
-	result  func(*Task) error // of any other
-	waiter  Waiter
+	group       *Group
+	description string
+	rdd         *node
+	shuffle     *shuffle          // of a map-only job
+	result      func(*Task) error // of any other
+	partitions  []int             // that result is for, ascending
+	waiter      Waiter
+	outlet      outlet
 
+	// The rest belongs to the event loop.
+	id       int
+	started  time.Time
 	final    *stage
 	stages   []*stage // all that it needs
 	horizon  int      // result partitions from here on are not yet wanted
@@ -72,11 +35,35 @@ type job struct {
 	unwatch  func() bool
 }
 
+// outlet is where results leave a job, which cannot take them back.
+type outlet struct {
+	mu        sync.Mutex
+	used      bool
+	validFrom int // results of earlier attempts are void
+}
+
+// open reports whether a task of the attempt may deliver.
+func (o *outlet) open(attempt int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.used = o.used || attempt >= o.validFrom
+	return attempt >= o.validFrom
+}
+
+// void shuts out the attempts before the given one. It reports false if it is too late.
+func (o *outlet) void(before int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.validFrom = before
+	return !o.used
+}
+
 // Waiter is the handle on a submitted job.
 type Waiter struct {
-	job  *job
-	done chan struct{}
-	err  error
+	job      *job
+	done     chan struct{}
+	err      error
+	duration time.Duration
 	// settled, if set, receives the waiter as well. It must have room.
 	settled chan<- *Waiter
 }
@@ -88,8 +75,19 @@ func (w *Waiter) Wait() error {
 	return w.err
 }
 
+// Description is the job's SQL text, or the place in the program that submitted it.
+func (w *Waiter) Description() string { return w.job.description }
+
+// Duration waits for the job, and returns how long it took.
+func (w *Waiter) Duration() time.Duration {
+	<-w.done
+	return w.duration
+}
+
 // Cancel fails the job unless it has ended. It does not wait.
-func (w *Waiter) Cancel() { w.job.group.scheduler.post(jobCancelled{w.job, cancelled(context.Canceled)}) }
+func (w *Waiter) Cancel() {
+	w.job.group.scheduler.post(jobCancelled{w.job, cancelled(context.Canceled)})
+}
 
 func (w *Waiter) settle() {
 	close(w.done)
@@ -104,16 +102,79 @@ func cancelled(cause error) error {
 
 func (g *Group) submit(j *job) *Waiter {
 	j.group, j.waiter.job, j.waiter.done = g, j, make(chan struct{})
-	if !g.scheduler.post(jobSubmitted{j}) {
-		j.waiter.err = errClosed
-		j.waiter.settle()
+	if j.description = g.Description; j.description == "" {
+		j.description = callSite()
 	}
+	for i, p := range j.partitions {
+		if p < 0 || p >= j.rdd.partitions || i > 0 && p == j.partitions[i-1] {
+			j.waiter.err = sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "partition %d is named twice or is not among the %d that there are", p, j.rdd.partitions)
+		}
+	}
+	if j.waiter.err == nil && g.scheduler.post(jobSubmitted{j}) {
+		return &j.waiter
+	}
+	if j.waiter.err == nil {
+		j.waiter.err = errClosed
+	}
+	j.ended = true
+	j.waiter.settle()
 	return &j.waiter
 }
 
-// Submit starts a job that calls run in a task for each partition of rdd.
-func Submit[T any](g *Group, rdd *RDD[T], run func(task *Task) error) *Waiter {
-	return g.submit(&job{rdd: &rdd.node, horizon: math.MaxInt, result: run})
+// callSite is the first caller outside this package and those beneath it.
+func callSite() string {
+	var callers [16]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	for {
+		f, more := frames.Next()
+		if !more || !strings.Contains(f.Function, "/volley/dagscheduler") || strings.HasSuffix(f.File, "_test.go") {
+			return fmt.Sprintf("%s:%d", f.File, f.Line)
+		}
+	}
+}
+
+// All is every partition of r, for Submit.
+func (r *RDD[T]) All() []int {
+	partitions := make([]int, r.partitions)
+	for i := range partitions {
+		partitions[i] = i
+	}
+	return partitions
+}
+
+// Submit starts a job that calls run in a task for each of the given partitions of rdd. run
+// may be called again after an error, so it must leave no trace but its result. handle gets
+// each partition's result once, one at a time, in the order in which they finish.
+func Submit[T, R any](g *Group, rdd *RDD[T], partitions []int, run func(*Task) (R, error), handle func(partition int, result R) error) *Waiter {
+	var handling sync.Mutex
+	j := &job{rdd: &rdd.node, partitions: slices.Sorted(slices.Values(partitions)), horizon: math.MaxInt}
+	j.result = func(task *Task) error {
+		result, err := run(task)
+		if err == nil {
+			err = task.deliver(j)
+		}
+		if err != nil {
+			return err
+		}
+		handling.Lock()
+		defer handling.Unlock()
+		return handle(task.Partition, result)
+	}
+	return g.submit(j)
+}
+
+// ForEach starts a job that calls run for each partition of rdd, for its effects. Those cannot
+// be undone, so a task runs again only if it finds its input lost, which comes before any element.
+func ForEach[T any](g *Group, rdd *RDD[T], run func(*Task) error) *Waiter {
+	j := &job{rdd: &rdd.node, partitions: rdd.All(), horizon: math.MaxInt}
+	j.result = func(task *Task) error {
+		if !j.outlet.open(task.attempt.number) {
+			return errVoid
+		}
+		task.effects = true
+		return run(task)
+	}
+	return g.submit(j)
 }
 
 // Submit starts a map-only job, which computes the outputs that are missing. If settled is

@@ -10,6 +10,10 @@
 // into stages at the shuffles, starts the parents whose output is missing, and launches each
 // stage's tasks, one per partition. A [Task] is a goroutine that runs only while it holds
 // one of a fixed number of slots.
+//
+// The lineage is also the means of recovery. A task that meets a transient I/O error runs
+// again. One that finds a shuffle's output gone has only the missing map tasks rerun, and
+// their own missing parents before them. Any other error fails the job at once.
 package dagscheduler
 
 // Dependency is an RDD, on which another depends narrowly, or a Shuffle.
@@ -22,7 +26,23 @@ type node struct {
 	label      func() string
 	partitions int
 	deps       []Dependency
+	repeat     Repeatability
+	cached     func() bool // nil unless its partitions may be at hand
 }
+
+// Repeatability says whether computing a partition again gives the same elements in the same order.
+type Repeatability uint8
+
+const (
+	// Repeatable partitions can be recomputed one by one.
+	Repeatable Repeatability = iota
+	// Unrepeatable ones cannot: if one is lost after any was read, the whole stage and all
+	// that depends on it start over, or the job fails if it has delivered results.
+	Unrepeatable
+	// Irreplaceable ones are computed once, because their reader has drawn conclusions from
+	// them. A failure or a loss fails the job.
+	Irreplaceable
+)
 
 // RDD is an immutable, partitioned sequence of T that is computed on demand.
 type RDD[T any] struct {
@@ -36,7 +56,23 @@ type Compute[T any] func(task *Task, partition int, push func(T) error) error
 // NewRDD makes an RDD. compute may call Compute on the RDDs among deps and read the outputs
 // of the shuffles. label describes the RDD in plans, and is called only for those.
 func NewRDD[T any](label func() string, partitions int, compute Compute[T], deps ...Dependency) *RDD[T] {
-	return &RDD[T]{node{label, partitions, deps}, compute}
+	return &RDD[T]{node{label: label, partitions: partitions, deps: deps}, compute}
+}
+
+// With returns a copy of r that has the given repeatability, as does any stage that it is in.
+func (r *RDD[T]) With(repeat Repeatability) *RDD[T] {
+	marked := *r
+	marked.repeat = repeat
+	return &marked
+}
+
+// CachedWhen returns a copy of r whose dependencies are not run for it while complete, which
+// must be quick, reports that its compute function has every partition at hand. If one has gone
+// by the time a task wants it, the task computes it, and any missing shuffle is recovered.
+func (r *RDD[T]) CachedWhen(complete func() bool) *RDD[T] {
+	marked := *r
+	marked.cached = complete
+	return &marked
 }
 
 // Partitions is the number of partitions.
@@ -49,23 +85,28 @@ func (r *RDD[T]) Compute(task *Task, partition int, push func(T) error) error {
 
 func (n *node) dependency() (*node, *shuffle) { return n, nil }
 
-// parentShuffles lists the shuffles that n reaches through narrow dependencies alone.
-// This is where a lineage is cut into stages.
-func (n *node) parentShuffles() []*shuffle {
-	var found []*shuffle
+// cut walks the stage that ends in n: the RDDs that it reaches through narrow dependencies
+// alone, short of what is cached. It returns the shuffles at which the stage begins.
+func (n *node) cut() (parents []*shuffle, repeat Repeatability) {
 	seen := map[Dependency]bool{}
 	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
+		repeat = max(repeat, queue[0].repeat)
+		if queue[0].isCached() {
+			continue
+		}
 		for _, dep := range queue[0].deps {
 			if seen[dep] {
 				continue
 			}
 			seen[dep] = true
 			if narrow, wide := dep.dependency(); wide != nil {
-				found = append(found, wide)
+				parents = append(parents, wide)
 			} else {
 				queue = append(queue, narrow)
 			}
 		}
 	}
-	return found
+	return parents, repeat
 }
+
+func (n *node) isCached() bool { return n.cached != nil && n.cached() }

@@ -1,9 +1,10 @@
 package dagscheduler
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"sync"
+	"time"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/internal/sqlerr"
@@ -13,24 +14,22 @@ var errClosed = sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "the database is c
 
 // Scheduler runs jobs. It is safe for concurrent use.
 type Scheduler struct {
-	pool    *columnar.Pool
-	slots   *slots
-	threads int
-
-	mu      sync.Mutex
-	inbox   []event
-	stopped bool
-	wake    chan struct{}
-	exited  chan struct{}
+	pool   *columnar.Pool
+	slots  *slots
+	inbox  *mailbox[message]
+	exited chan struct{}
 
 	// The rest belongs to the event loop, which never waits for a task or a caller.
-	launch    func(*stage, int) // a field so that tests can play the tasks' part
-	jobs      map[*job]bool     // submitted and not settled
-	mapStages map[*shuffle]*stage
-	closing   bool
+	launch           func(*Task)   // a field so that tests can play the tasks' part
+	jobs             map[*job]bool // submitted and not settled
+	mapStages        map[*shuffle]*stage
+	listeners        []*mailbox[Event]
+	jobIDs, stageIDs int
+	closing          bool
 }
 
-type event interface{ handle(*Scheduler) }
+// message is what the event loop takes in turn.
+type message interface{ handle(*Scheduler) }
 
 type (
 	jobSubmitted struct{ job *job }
@@ -41,12 +40,6 @@ type (
 	horizonMoved struct {
 		job *job
 		to  int
-	}
-	taskEnded struct {
-		stage     *stage
-		partition int
-		output    Output // of a map task that succeeded
-		err       error
 	}
 	closeRequested struct{}
 )
@@ -60,12 +53,19 @@ func New(threads int, pool *columnar.Pool) *Scheduler {
 }
 
 func newScheduler(threads int, pool *columnar.Pool) *Scheduler {
-	return &Scheduler{
-		pool: pool, slots: &slots{free: threads}, threads: threads,
-		wake: make(chan struct{}, 1), exited: make(chan struct{}),
+	s := &Scheduler{
+		pool: pool, slots: &slots{}, inbox: newMailbox[message](), exited: make(chan struct{}),
 		jobs: map[*job]bool{}, mapStages: map[*shuffle]*stage{},
 	}
+	s.SetThreads(threads)
+	return s
 }
+
+// Threads is how many tasks may run at once.
+func (s *Scheduler) Threads() int { return int(s.slots.size.Load()) }
+
+// SetThreads changes that, to at least one. Tasks beyond a lower number give way within a time slice.
+func (s *Scheduler) SetThreads(threads int) { s.slots.resize(max(threads, 1)) }
 
 // Close fails every job and returns when no task runs.
 func (s *Scheduler) Close() {
@@ -73,47 +73,23 @@ func (s *Scheduler) Close() {
 	<-s.exited
 }
 
-// post queues an event without blocking. It reports false if the loop has ended.
-func (s *Scheduler) post(e event) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stopped {
-		return false
-	}
-	s.inbox = append(s.inbox, e)
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-	return true
-}
+// post queues a message without blocking. It reports false if the loop has ended.
+func (s *Scheduler) post(m message) bool { return s.inbox.put(m) }
 
 func (s *Scheduler) loop() {
 	defer close(s.exited)
-	var events []event
-	for {
-		s.mu.Lock()
-		events, s.inbox = s.inbox, events[:0]
-		stop := s.closing && len(s.jobs) == 0 && len(events) == 0
-		s.stopped = stop
-		s.mu.Unlock()
-		switch {
-		case stop:
-			return
-		case len(events) == 0:
-			<-s.wake
-		}
-		for _, e := range events {
-			e.handle(s)
-		}
-		clear(events)
+	s.inbox.serve(func(m message) { m.handle(s) }, func() bool { return s.closing && len(s.jobs) == 0 })
+	for len(s.listeners) > 0 {
+		listenerChanged{events: s.listeners[0]}.handle(s)
 	}
 }
 
-func (e jobSubmitted) handle(s *Scheduler) {
-	j, ctx := e.job, e.job.group.ctx
-	s.jobs[j] = true
+func (m jobSubmitted) handle(s *Scheduler) {
+	j, ctx := m.job, m.job.group.ctx
+	s.jobIDs++
+	j.id, j.started, s.jobs[j] = s.jobIDs, time.Now(), true
 	j.unwatch = context.AfterFunc(ctx, func() { s.post(jobCancelled{j, cancelled(ctx.Err())}) })
+	s.emit(j, Event{Kind: JobStarted})
 	switch {
 	case s.closing:
 		s.endJob(j, errClosed)
@@ -125,11 +101,11 @@ func (e jobSubmitted) handle(s *Scheduler) {
 	}
 }
 
-func (e jobCancelled) handle(s *Scheduler) { s.endJob(e.job, e.err) }
+func (m jobCancelled) handle(s *Scheduler) { s.endJob(m.job, m.err) }
 
-func (e horizonMoved) handle(s *Scheduler) {
-	if j := e.job; !j.ended {
-		j.horizon = e.to
+func (m horizonMoved) handle(s *Scheduler) {
+	if j := m.job; !j.ended {
+		j.horizon = m.to
 		s.launchTasks(j.final)
 	}
 }
@@ -141,28 +117,6 @@ func (closeRequested) handle(s *Scheduler) {
 	}
 }
 
-func (e taskEnded) handle(s *Scheduler) {
-	st := e.stage
-	st.running--
-	if e.output != nil {
-		st.shuffle.register(e.partition, e.output)
-	}
-	switch {
-	case st.state == dropped:
-		if st.running == 0 {
-			st.drains.draining--
-			s.settleIfDrained(st.drains)
-		}
-	case e.err != nil:
-		for _, j := range slices.Clone(st.jobs) {
-			s.endJob(j, e.err)
-		}
-	default:
-		st.group.taskDone(st.report)
-		s.launchTasks(st)
-	}
-}
-
 // endJob decides a job's outcome and drops the stages that no other job needs.
 func (s *Scheduler) endJob(j *job, err error) {
 	if j.ended {
@@ -171,23 +125,34 @@ func (s *Scheduler) endJob(j *job, err error) {
 	j.ended, j.waiter.err = true, err
 	j.unwatch()
 	for _, st := range j.stages {
-		if st.jobs = slices.DeleteFunc(st.jobs, func(other *job) bool { return other == j }); len(st.jobs) > 0 {
-			continue
+		if st.attempt == nil && st.isComplete() && st.shuffle != nil {
+			s.emit(j, Event{Kind: StageSkipped, Stage: st.id})
 		}
-		st.state = dropped
-		st.cancel()
-		delete(s.mapStages, st.shuffle)
-		if st.running > 0 {
-			st.drains = j
-			j.draining++
+		if st.jobs = slices.DeleteFunc(st.jobs, func(other *job) bool { return other == j }); len(st.jobs) == 0 {
+			s.dropStage(st, j)
 		}
 	}
 	s.settleIfDrained(j)
 }
 
+func (s *Scheduler) dropStage(st *stage, last *job) {
+	if st.state == running {
+		s.endAttempt(st, cmp.Or(last.waiter.err, cancelled(context.Canceled)))
+	}
+	st.state = dropped
+	st.cancel()
+	delete(s.mapStages, st.shuffle)
+	if len(st.inFlight) > 0 {
+		st.drains = last
+		last.draining++
+	}
+}
+
 func (s *Scheduler) settleIfDrained(j *job) {
 	if j.draining == 0 {
 		delete(s.jobs, j)
+		j.waiter.duration = time.Since(j.started)
+		s.emit(j, Event{Kind: JobEnded, Duration: j.waiter.duration, Err: j.waiter.err})
 		j.waiter.settle()
 	}
 }

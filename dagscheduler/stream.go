@@ -7,7 +7,8 @@ const queueDepth = 16
 
 // Stream delivers an RDD's elements in order to one consumer. Its tasks are launched a few
 // partitions ahead of that consumer and wait, without a slot, when their queue is full, so a
-// slow reader stalls nobody else and memory stays bounded.
+// slow reader stalls nobody else and memory stays bounded. A task that has delivered an element
+// is not retried, so none arrives twice.
 type Stream[R any] struct {
 	waiter  *Waiter
 	queues  []chan R // by partition; made as the horizon reaches them, and closed on success
@@ -19,21 +20,29 @@ type Stream[R any] struct {
 // makes for each task. What a converter returns must not borrow from its argument.
 func NewStream[T, R any](g *Group, rdd *RDD[T], open func(*Task) func(T) (R, error)) *Stream[R] {
 	s := &Stream[R]{queues: make([]chan R, rdd.partitions)}
-	s.widen(g.scheduler.threads + 1)
-	s.waiter = g.submit(&job{rdd: &rdd.node, horizon: s.horizon, result: func(task *Task) error {
+	s.widen(g.scheduler.Threads() + 1)
+	j := &job{rdd: &rdd.node, partitions: rdd.All(), horizon: s.horizon}
+	j.result = func(task *Task) error {
 		queue, convert := s.queues[task.Partition], open(task)
 		err := rdd.Compute(task, task.Partition, func(element T) error {
 			result, err := convert(element)
+			if err == nil {
+				err = task.deliver(j)
+			}
 			if err != nil {
 				return err
 			}
 			return send(task, queue, result)
 		})
 		if err == nil {
+			err = task.deliver(j)
+		}
+		if err == nil {
 			close(queue)
 		}
 		return err
-	}})
+	}
+	s.waiter = g.submit(j)
 	return s
 }
 

@@ -1,7 +1,9 @@
 package dagscheduler
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/volleysql/volley/columnar"
@@ -17,44 +19,73 @@ type Task struct {
 	// Mem is scratch memory, which is freed when the task ends.
 	Mem *columnar.Lease
 
-	ctx     context.Context
-	slots   *slots
-	ticket  ticket
-	since   time.Time // when it got its slot
-	watcher func() error
+	stage         *stage // for the event loop
+	attempt       *attempt
+	launched      time.Time
+	setbacks      int
+	irreplaceable bool
+
+	ctx       context.Context
+	slots     *slots
+	ticket    ticket
+	since     time.Time     // when it got its slot
+	busy      time.Duration // before that
+	watcher   func() error
+	deferred  []func()
+	delivered bool
+	effects   bool // it does more than compute its result
+}
+
+func (s *Scheduler) newTask(st *stage, partition int) *Task {
+	a := st.attempt
+	return &Task{
+		Partition: partition, Mem: s.pool.Lease(), stage: st, attempt: a, launched: time.Now(),
+		irreplaceable: st.repeat == Irreplaceable,
+		setbacks:      max(a.retries[partition], st.failures), ctx: st.ctx, slots: s.slots, ticket: newTicket(a.job.group),
+	}
 }
 
 // startTask queues the task for a slot from the event loop, so tasks start in partition order.
-func (s *Scheduler) startTask(st *stage, partition int) {
-	t := &Task{Partition: partition, Mem: s.pool.Lease(), ctx: st.ctx, slots: s.slots}
-	t.ticket = ticket{group: st.group, granted: make(chan struct{}, 1)}
+func (s *Scheduler) startTask(t *Task) {
+	writes, result := t.stage.shuffle, t.stage.job
 	s.slots.request(&t.ticket)
 	go func() {
-		ended := taskEnded{stage: st, partition: partition}
-		defer func() {
-			if r := recover(); r != nil {
-				ended.err = sqlerr.FromPanic(r)
+		ended := taskEnded{task: t}
+		ended.err = t.run(func(t *Task) error {
+			if writes == nil {
+				return result.result(t)
 			}
-			t.Mem.Release()
-			s.slots.release(&t.ticket)
-			s.post(ended)
-		}()
-		ended.output, ended.err = t.run(st)
+			output, err := writes.write(t)
+			if err == nil {
+				ended.output = output
+			}
+			return err
+		})
+		s.post(ended)
 	}()
 }
 
-func (t *Task) run(st *stage) (Output, error) {
+// run does a task's work once it has the slot that it asked for. This is the boundary at
+// which a panic becomes an error.
+func (t *Task) run(work func(*Task) error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = sqlerr.FromPanic(r)
+		}
+		for _, f := range t.deferred {
+			f()
+		}
+		t.Mem.Release()
+		t.busy = t.Busy()
+		t.slots.release(&t.ticket)
+	}()
 	if err := t.awaitSlot(); err != nil {
-		return nil, err
+		return err
 	}
-	if st.shuffle == nil {
-		return nil, st.result(t)
+	if err := t.Poll(); err != nil {
+		return err
 	}
-	output, err := st.shuffle.write(t)
-	if err != nil {
-		return nil, err
-	}
-	return output, nil
+	return work(t)
 }
 
 func (t *Task) awaitSlot() error {
@@ -77,7 +108,13 @@ func (t *Task) Poll() error {
 			return err
 		}
 	}
+	if chaos := t.ticket.group.Chaos; chaos != nil {
+		if err := chaos.Fail(t); err != nil {
+			return err
+		}
+	}
 	if t.slots.contended.Load() && time.Since(t.since) >= timeSlice {
+		t.busy = t.Busy()
 		t.slots.yield(&t.ticket)
 		return t.awaitSlot()
 	}
@@ -87,6 +124,29 @@ func (t *Task) Poll() error {
 // Watch makes Poll return check's errors too, so that the end of a pipeline can stop a
 // source that has nothing to push.
 func (t *Task) Watch(check func() error) { t.watcher = check }
+
+// Defer has f called when the task ends, however it does.
+func (t *Task) Defer(f func()) { t.deferred = append(t.deferred, f) }
+
+// Busy is how long the task, and those that it forked, have held slots.
+func (t *Task) Busy() time.Duration { return t.busy + time.Since(t.since) }
+
+// Setbacks is how often this partition, or its stage in a row, has failed before.
+func (t *Task) Setbacks() int { return t.setbacks }
+
+// Delivered reports whether results have left the task, so that it can no longer be retried.
+func (t *Task) Delivered() bool { return t.delivered }
+
+// CanRetry reports whether a transient error would have the task run again, if it has tries left.
+func (t *Task) CanRetry() bool { return !t.delivered && !t.effects && !t.irreplaceable }
+
+// deliver must precede each result that the task hands to j's caller.
+func (t *Task) deliver(j *job) error {
+	if t.delivered = t.delivered || j.outlet.open(t.attempt.number); !t.delivered {
+		return errVoid
+	}
+	return nil
+}
 
 // Await gives up the task's slot until ready is closed.
 func (t *Task) Await(ready <-chan struct{}) error {
@@ -103,10 +163,33 @@ func (t *Task) Await(ready <-chan struct{}) error {
 	})
 }
 
+// Fork runs work for the partitions from 0 to parts side by side, each in a slot of its own,
+// and waits for them all. It is for building one thing together, which separate tasks could not retry.
+func (t *Task) Fork(parts int, work func(*Task) error) error {
+	children, errs := make([]Task, parts), make([]error, parts)
+	var running sync.WaitGroup
+	err := t.block(func() {
+		for i := range children {
+			child := &children[i]
+			*child = Task{Partition: i, Mem: t.Mem.Pool().Lease(), setbacks: t.setbacks, effects: !t.CanRetry(),
+				ctx: t.ctx, slots: t.slots, ticket: newTicket(t.ticket.group)}
+			t.slots.requestFirst(&child.ticket)
+			running.Go(func() { errs[i] = child.run(work) })
+		}
+		running.Wait()
+		for i := range children {
+			t.busy += children[i].busy
+			t.ticket.spans = append(t.ticket.spans, children[i].ticket.spans...)
+		}
+	})
+	return cmp.Or(append(errs, err)...)
+}
+
 // block runs wait, which must return when the task is cancelled, without holding a slot.
 func (t *Task) block(wait func()) error {
+	t.busy = t.Busy()
 	t.slots.release(&t.ticket)
 	wait()
-	t.slots.request(&t.ticket)
+	t.slots.requestFirst(&t.ticket)
 	return t.awaitSlot()
 }

@@ -41,7 +41,7 @@ func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
 		keys[i] = i
 	}
 	e := q.hashExchange(in, keys, estimate)
-	return stream{final.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, final, g, len(keys) == 0) }}
+	return stream{final.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, final, g) }}
 }
 
 func describeAggregate(title string, n *logical.Aggregate) func() string {

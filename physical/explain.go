@@ -1,117 +1,137 @@
 package physical
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
-	"unicode"
-
-	"github.com/jedib0t/go-pretty/v6/list"
-	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/physical/explain"
 )
 
-// explainWidth is where an operator's description wraps, leaving room for the tree on its left.
-const explainWidth = 66
-
-// Explain lists the query's stages, in place of Lineage. It builds the lineage from
+// Explain describes the query's stages, in place of Lineage. It builds the lineage from
 // estimates and runs nothing or, with analyze, runs the query and shows what ran.
-func (q *Query) Explain(analyze bool) ([]string, error) {
+func (q *Query) Explain(analyze bool) (*explain.Plan, error) {
+	q.notes, q.exchanges = map[dagscheduler.Dependency]*note{}, map[dagscheduler.Dependency]*exchange{}
 	if q.mode = planning; analyze {
-		q.mode = analyzing
+		q.mode, q.group.Traced = analyzing, true
 	}
+	started := time.Now()
 	rdd, err := q.Lineage()
 	if err == nil && analyze {
-		err = dagscheduler.Submit(q.group, rdd, func(task *dagscheduler.Task) error {
+		err = dagscheduler.ForEach(q.group, rdd, func(task *dagscheduler.Task) error {
 			return rdd.Compute(task, task.Partition, func(*columnar.Batch) error { return nil })
 		}).Wait()
 	}
 	if err != nil {
 		return nil, err
 	}
-	var lines []string
-	for i, stage := range dagscheduler.Describe(q.group, rdd) {
-		if i > 0 {
-			lines = append(lines, "")
+	plan := &explain.Plan{SQL: q.group.Description, Threads: q.Threads, Analyzed: analyze}
+	if analyze {
+		plan.Elapsed, plan.Skipped = time.Since(started), q.skipped
+	}
+	for _, stage := range dagscheduler.Describe(q.group, rdd) {
+		plan.Stages = append(plan.Stages, q.describeStage(stage, started))
+	}
+	return plan, nil
+}
+
+// note is what EXPLAIN knows of an RDD beyond its label.
+type note struct {
+	explain.Operator
+	mu   sync.Mutex
+	runs map[int]measurement // by partition, so that a rerun does not count twice
+}
+
+type measurement struct {
+	rows int64
+	busy time.Duration // in the RDD and those that it reads from
+}
+
+// annotate changes what EXPLAIN says of an RDD. It does nothing in an ordinary run.
+func (q *Query) annotate(rdd *RDD, change func(*explain.Operator)) *RDD {
+	if n := q.notes[dagscheduler.Identity(rdd)]; n != nil {
+		change(&n.Operator)
+	}
+	return rdd
+}
+
+// decided records a choice that was made from measured facts.
+func (q *Query) decided(rdd *RDD, decision func() string) *RDD {
+	return q.annotate(rdd, func(op *explain.Operator) {
+		if text := decision(); text != "" && q.mode == analyzing {
+			op.Decisions = append(op.Decisions, text)
 		}
-		lines = append(lines, describeStage(stage)...)
-	}
-	return lines, nil
+	})
 }
 
-func describeStage(stage dagscheduler.StagePlan) []string {
-	heading := fmt.Sprintf("Stage %d: %s, parents: %s", stage.ID, countOf(stage.Tasks, "task"), stageList(stage.Parents))
-	if stage.Ran != nil {
-		heading += ", took " + stage.Ran.Elapsed.Round(10*time.Microsecond).String()
-	}
-	tree := list.NewWriter()
-	tree.SetStyle(list.StyleConnectedLight)
-	if stage.Exchange == "" {
-		tree.AppendItem("Result")
-	} else {
-		tree.AppendItem(wrap("Exchange: " + stage.Exchange))
-	}
-	appendSteps(tree, stage.Pipeline)
-	return append([]string{heading}, strings.Split(tree.Render(), "\n")...)
-}
-
-// appendSteps lists a pipeline from its end to its source. Only a union's branches are indented.
-func appendSteps(tree list.Writer, step dagscheduler.Step) {
-	// A step that only picks columns has no label of its own.
-	if label := step.Label; label != "" && label[0] != '\n' {
-		if len(step.Reads) > 0 {
-			first, rest, _ := strings.Cut(label, "\n")
-			label = strings.TrimSpace(first + " ← stage " + stageList(step.Reads) + "\n" + rest)
+// measuring counts the rows that compute pushes, and the time that it takes to make them.
+func (n *note) measuring(compute dagscheduler.Compute[*columnar.Batch]) dagscheduler.Compute[*columnar.Batch] {
+	return func(task *dagscheduler.Task, partition int, push func(*columnar.Batch) error) error {
+		m := measurement{busy: -task.Busy()}
+		err := compute(task, partition, func(b *columnar.Batch) error {
+			m.rows, m.busy = m.rows+int64(b.Len), m.busy+task.Busy()
+			defer func() { m.busy -= task.Busy() }()
+			return push(b)
+		})
+		if m.busy += task.Busy(); err == nil || errors.Is(err, errEnough) {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			n.runs[partition] = m
 		}
-		tree.AppendItem(wrap(label))
-	}
-	if len(step.Inputs) == 1 {
-		appendSteps(tree, step.Inputs[0])
-		return
-	}
-	for i, input := range step.Inputs {
-		tree.Indent()
-		tree.AppendItem(fmt.Sprint("Branch ", i+1))
-		tree.Indent()
-		appendSteps(tree, input)
-		tree.UnIndent()
-		tree.UnIndent()
+		return err
 	}
 }
 
-// wrap breaks long lines. Control characters in names and literals are spelt out, so that they stay text.
-func wrap(label string) string {
-	var lines []string
-	for i, line := range strings.Split(label, "\n") {
-		var spelt strings.Builder
-		for _, r := range line {
-			if unicode.IsControl(r) {
-				fmt.Fprintf(&spelt, `\x%02x`, r)
-			} else {
-				spelt.WriteRune(r)
+func (q *Query) describeStage(plan dagscheduler.StagePlan, started time.Time) explain.Stage {
+	stage := explain.Stage{ID: plan.ID, Tasks: plan.Tasks, Parents: sortedSet(plan.Parents), Attempts: len(plan.Attempts)}
+	stage.Root, _ = q.describeStep(plan.Pipeline)
+	if e := q.exchanges[plan.Shuffle]; e != nil {
+		if stage.Exchange = (&explain.Exchange{Label: plan.Exchange}); q.mode == analyzing {
+			stage.Exchange.Rows, stage.Exchange.Bytes = int64(e.rows), e.bytes
+		}
+	}
+	for i, attempt := range plan.Attempts {
+		if i == 0 {
+			stage.Start = attempt.Started.Sub(started)
+		}
+		stage.End, stage.Retries = attempt.Started.Sub(started)+attempt.Elapsed, stage.Retries+attempt.Retries
+		for _, task := range attempt.Trace {
+			run := explain.Run{Partition: task.Partition, Failed: task.Failed}
+			for _, span := range task.Spans {
+				run.Spans = append(run.Spans, explain.Span{Worker: span.Worker, Start: span.Start.Sub(started), End: span.End.Sub(started)})
 			}
-		}
-		for j, part := range strings.Split(text.WrapSoft(spelt.String(), explainWidth), "\n") {
-			lines = append(lines, strings.Repeat("  ", min(i, 1)+min(j, 1))+strings.TrimRight(part, " "))
+			stage.Runs = append(stage.Runs, run)
 		}
 	}
-	return strings.Join(lines, "\n")
+	return stage
 }
 
-func stageList(ids []int) string {
-	if len(ids) == 0 {
-		return "none"
+// describeStep also returns the time in the step and its inputs together.
+func (q *Query) describeStep(step dagscheduler.Step) (op explain.Operator, busy time.Duration) {
+	n := q.notes[step.RDD]
+	op = n.Operator
+	lines := strings.Split(step.Label, "\n")
+	op.Title, op.Details, op.Reads = lines[0], lines[1:], sortedSet(step.Reads)
+	for _, m := range n.runs {
+		op.Rows, busy = op.Rows+m.rows, busy+m.busy
 	}
-	var names []string
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		names = append(names, strconv.Itoa(id))
+	op.Time = busy
+	for _, input := range step.Inputs {
+		described, inputBusy := q.describeStep(input)
+		op.Inputs, op.Time = append(op.Inputs, described), max(op.Time-inputBusy, 0)
 	}
-	return strings.Join(names, ", ")
+	if step.Label == "" { // it only picks columns
+		return op.Inputs[0], busy
+	}
+	return op, busy
 }
+
+func sortedSet(ids []int) []int { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 func countOf(n int, noun string) string {
 	if n == 1 {

@@ -1,22 +1,17 @@
 package physical
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/columnar/function"
-	"github.com/volleysql/volley/columnar/hashtable"
 	"github.com/volleysql/volley/dagscheduler"
-	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/logical"
 )
 
-// hashJoin keeps only its smaller side, as one table that all tasks share, and streams the
-// other past it. Without keys, every pair of rows is a candidate.
+// hashJoin makes a table of its smaller side, and streams the other past it. Without keys, every pair of rows is a candidate.
 type hashJoin struct {
 	*Query
 	node *logical.Join
@@ -34,16 +29,13 @@ type hashJoin struct {
 	keyPositions         []int        // in buildCols
 	pairCols             []*expr.Expr // probeCols, buildCols and the mark
 	outputs              []int        // in pairCols
-	exchange             *exchange
-	wanted               []bool // by key: a scan takes its filter
+	wanted               []bool       // by key: a scan takes its filter
 
-	// What the build leaves.
-	rows        int
-	vectors     []*columnar.Vector
-	table       *hashtable.JoinTable
-	filters     []*hashtable.KeyFilter
-	listHasNull bool            // the key of a null-aware join has one
-	matched     []atomic.Uint64 // a bit for each row of the table
+	// The build side is gathered. Its size then decides between one shared table and a
+	// partitioned join, and the exchanges of the other are skipped.
+	gathered, broadcast        *exchange
+	buildBuckets, probeBuckets *exchange
+	facts                      tableFacts
 }
 
 func (q *Query) join(n *logical.Join, d demand) stream {
@@ -60,15 +52,25 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 
 	build, positions := q.withColumns(q.stream(buildNode, buildDemand), inner.columns, j.buildKeys)
 	j.buildCols, j.keyPositions, j.wanted = build.cols, positions, make([]bool, len(positions))
-	j.exchange = q.newExchange(build, j.describeTable, func() float64 { return q.estimates.Rows(buildNode) })
-	j.exchange.finish = j.build
+	j.gathered = q.newExchange(build, fixed("gather"), func() float64 { return q.estimates.Rows(buildNode) })
+	j.planBroadcast()
 
 	for key, e := range j.probeKeys {
 		if col := e.Unlabel(); col.Op == expr.OpColumn && !j.keepsUnmatchedProbes() {
 			probeDemand.filters = append(probeDemand.filters, runtimeFilter{col, j, key})
 		}
 	}
+	first := len(q.private)
 	probe := q.stream(probeNode, probeDemand)
+	j.planPartitioned(probe, func() float64 { return q.estimates.Rows(probeNode) })
+	dependents := append(slices.Clone(q.private[first:]), j.broadcast)
+	j.gathered.finish = func() error {
+		if j.isEmpty() {
+			j.gathered.lasting = true // the empty join is still its reader
+			j.skipAll(dependents)
+		}
+		return nil
+	}
 	j.probeCols, j.pairCols = probe.cols, slices.Concat(probe.cols, build.cols)
 	if n.Mark != nil {
 		j.pairCols = append(j.pairCols, n.Mark)
@@ -79,8 +81,30 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 			j.outputs = append(j.outputs, at)
 		}
 	}
-	needs := append(q.scalarsIn(logical.Exprs(n)), j.exchange)
-	return stream{pick(j.pairCols, j.outputs), slices.Concat(needs, probe.needs), func(g grain) *RDD { return j.lineage(probe.lineage(g), g, needs) }}
+	scalars := q.scalarsIn(logical.Exprs(n))
+	needs := slices.Concat([]*exchange{j.broadcast, j.buildBuckets, j.probeBuckets}, scalars, probe.needs)
+	return stream{pick(j.pairCols, j.outputs), needs, func(g grain) *RDD {
+		switch {
+		case j.isEmpty():
+			nothing := func(*dagscheduler.Task, int, func(*columnar.Batch) error) error { return nil }
+			return q.decided(q.newRDD(j.describe, 1, nothing, []*exchange{j.gathered}), fixed("one side is empty, so the other is not read"))
+		case j.broadcast.skipped:
+			return j.partitionedLineage(scalars)
+		}
+		return j.broadcastLineage(probe.lineage(g), g, scalars)
+	}}
+}
+
+// isEmpty reports whether the build side has proved that the join has no rows.
+func (j *hashJoin) isEmpty() bool { return j.gathered.rows == 0 && !j.keepsUnmatchedProbes() }
+
+func (q *Query) skipAll(exchanges []*exchange) {
+	for _, e := range exchanges {
+		if e.state != ready && e.start == nil && q.mode == analyzing {
+			q.skipped = append(q.skipped, e.label()+" of "+expr.Join(e.input.cols, ", "))
+		}
+		q.skip(e)
+	}
 }
 
 func (j *hashJoin) splitConditions() (leftKeys, rightKeys []*expr.Expr) {
@@ -135,93 +159,6 @@ func (j *hashJoin) wantsAnyMatch() bool {
 	return !j.node.Kind.KeepsRight() && len(j.residual) == 0 && j.test == nil
 }
 
-func (j *hashJoin) keyHasNulls(key int) bool {
-	valid := j.vectors[j.keyPositions[key]].Valid
-	return valid != nil && valid.Count(j.rows) < j.rows
-}
-
-// build makes the table and the filters from the exchange's blocks.
-func (j *hashJoin) build() (err error) {
-	e := j.exchange
-	if j.rows = e.rows; j.rows > hashtable.MaxJoinRows {
-		return sqlerr.Errorf(sqlerr.Limit, j.node.Pos, "the smaller side of a join has more than %d rows", hashtable.MaxJoinRows)
-	}
-	workers := j.workers(j.rows)
-	if j.vectors, err = e.concatenate(workers); err != nil {
-		return err
-	}
-	if j.table, err = hashtable.NewJoinTable(e.mem, workers, j.rows, pick(j.vectors, j.keyPositions), j.nullSafe); err != nil {
-		return err
-	}
-	j.filters = make([]*hashtable.KeyFilter, len(j.wanted))
-	for key := 0; key < len(j.wanted) && err == nil; key++ {
-		if j.wanted[key] {
-			j.filters[key], err = j.table.Filter(workers, key)
-		}
-	}
-	j.listHasNull = j.nullAware && j.keyHasNulls(0)
-	if j.hasTail() {
-		j.matched = make([]atomic.Uint64, columnar.Words(j.rows))
-	}
-	return err
-}
-
-// concatenate makes one vector of each column, so that a row number finds its values.
-func (e *exchange) concatenate(workers hashtable.Workers) ([]*columnar.Vector, error) {
-	blocks, vectors := e.blocks(), make([]*columnar.Vector, len(e.input.cols))
-	if len(blocks) == 1 {
-		for i := range vectors {
-			vectors[i] = blocks[0].Column(i)
-		}
-		return vectors, nil
-	}
-	err := workers.Run(len(vectors), func(w hashtable.Worker) error {
-		builder := columnar.NewBuilder(e.input.cols[w.Part].Type, e.mem, nil)
-		builder.Reserve(e.rows)
-		for _, b := range blocks {
-			if err := w.Poll(); err != nil {
-				return err
-			}
-			builder.Append(b.Column(w.Part), nil)
-		}
-		vectors[w.Part] = builder.Vector()
-		return nil
-	})
-	for _, out := range e.outputs {
-		out.mem.Release() // only the bytes of its strings are still needed
-	}
-	return vectors, err
-}
-
-func (j *hashJoin) lineage(probe *RDD, g grain, needs []*exchange) *RDD {
-	probes, tails := probe.Partitions(), 0
-	if j.hasTail() {
-		tails = j.tasks(j.exchange.rows, g)
-	}
-	// Tasks start in partition order, so a tail never holds up a probe that it waits for.
-	var unfinished atomic.Int64
-	probed := make(chan struct{})
-	unfinished.Store(int64(probes))
-	return j.newRDD(j.describe, probes+tails, func(task *dagscheduler.Task, partition int, push func(*columnar.Batch) error) error {
-		p := j.newProber(task, push)
-		if partition >= probes {
-			if err := task.Await(probed); err != nil {
-				return err
-			}
-			return p.emitTail(cut(j.rows, tails, partition-probes))
-		}
-		var err error
-		if j.rows > 0 || j.keepsUnmatchedProbes() {
-			err = probe.Compute(task, partition, p.probe)
-		}
-		// A LIMIT that stops a probe early has its rows before it comes to any tail's.
-		if (err == nil || errors.Is(err, errEnough)) && unfinished.Add(-1) == 0 {
-			close(probed)
-		}
-		return err
-	}, needs, probe)
-}
-
 func (j *hashJoin) describe() string {
 	text := "Hash join"
 	if len(j.probeKeys) == 0 {
@@ -237,17 +174,6 @@ func (j *hashJoin) describe() string {
 	}
 	if j.node.Test != nil {
 		text += " testing " + j.node.Test.String()
-	}
-	return text
-}
-
-func (j *hashJoin) describeTable() string {
-	text := "broadcast"
-	if len(j.buildKeys) > 0 {
-		text += " by " + expr.Join(j.buildKeys, ", ")
-	}
-	if j.table != nil {
-		text += " as " + j.table.Layout()
 	}
 	return text
 }

@@ -28,13 +28,13 @@ func (q *Query) limit(n *logical.Limit, d demand) stream {
 	in, _ := q.withColumns(q.stream(n.Input, d), d.columns, nil)
 	e := q.newExchange(in, fixed("gather"), func() float64 { return min(q.estimates.Rows(n.Input), float64(end)) })
 	progress := &limitProgress{wanted: end, rows: map[int]int{}}
-	e.grain, e.write = fine, progress.write
+	e.grain, e.write = medium, progress.write
 	if n.Count == logical.NoLimit {
 		e.grain = coarse
 	}
 	label := func() string { return describeLimit("Limit", int(n.Offset), end) }
 	return stream{in.cols, []*exchange{e}, func(g grain) *RDD {
-		return q.readRows(label, e.blocks(), min(int(n.Offset), e.rows), min(end, e.rows), g, e)
+		return q.readRows(label, e.fetchBlocks, min(int(n.Offset), e.rows), min(end, e.rows), g, e)
 	}}
 }
 
@@ -54,26 +54,30 @@ type limitProgress struct {
 	enough atomic.Bool
 
 	mu         sync.Mutex
-	rows       map[int]int // of the finished partitions from next on
+	rows       map[int]int // of the finished partitions
 	next, have int         // the first unfinished partition, and the rows before it
 }
 
 func (p *limitProgress) write(task *dagscheduler.Task, parent *RDD, out *output) error {
+	// A rerun must stop where the first run did.
+	p.mu.Lock()
+	wanted, rerun := p.rows[task.Partition]
+	p.mu.Unlock()
+	if !rerun {
+		wanted = p.wanted
+	}
 	block := out.blocks[0]
 	check := func() error {
-		if block.Len >= p.wanted || p.enough.Load() {
+		if block.Len >= wanted || !rerun && p.enough.Load() {
 			return errEnough
 		}
 		return nil
 	}
 	task.Watch(check)
-	err := check()
-	if err == nil {
-		err = parent.Compute(task, task.Partition, func(b *columnar.Batch) error {
-			block.Append(b)
-			return check()
-		})
-	}
+	err := parent.Compute(task, task.Partition, func(b *columnar.Batch) error {
+		block.Append(b)
+		return check()
+	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
@@ -107,5 +111,5 @@ func (q *Query) topN(n *logical.Sort, d demand, offset, end int) stream {
 		}}
 	}
 	e := q.newExchange(q.then(in, keepBest("Partial top", 0)), fixed("gather"), func() float64 { return float64(end) })
-	return stream{in.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, keepBest("Top", offset), g, true) }}
+	return stream{in.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, keepBest("Top", offset), g) }}
 }

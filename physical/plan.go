@@ -8,6 +8,7 @@ import (
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/physical/explain"
 	"github.com/volleysql/volley/planner/logical"
 )
 
@@ -29,6 +30,17 @@ func (q *Query) relation(r logical.Relation, filters ...runtimeFilter) stream {
 
 // stream plans n. The stream has at least those demanded columns that n has.
 func (q *Query) stream(n logical.Node, d demand) stream {
+	q.volatile = q.volatile || logical.IsVolatile(logical.Exprs(n)...)
+	s := q.operator(n, d)
+	if lineage := s.lineage; q.mode != running {
+		s.lineage = func(g grain) *RDD {
+			return q.annotate(lineage(g), func(op *explain.Operator) { op.EstimatedRows = int64(min(q.estimates.Rows(n), 1<<62)) })
+		}
+	}
+	return s
+}
+
+func (q *Query) operator(n logical.Node, d demand) stream {
 	switch n := n.(type) {
 	case *logical.Scan:
 		return q.scan(n, nil, d)

@@ -13,8 +13,10 @@ import (
 // table is fetched when, and if, an operator above reads it.
 type prober struct {
 	*hashJoin
-	task *dagscheduler.Task
-	push columnar.Consumer
+	*joinTable
+	matched marks // nil unless the join has a tail
+	task    *dagscheduler.Task
+	push    columnar.Consumer
 
 	keys       *expr.Evaluator
 	keyVectors []*columnar.Vector
@@ -30,11 +32,11 @@ type prober struct {
 	out                    columnar.Batch
 }
 
-func (j *hashJoin) newProber(task *dagscheduler.Task, push columnar.Consumer) *prober {
+func (j *hashJoin) newProber(task *dagscheduler.Task, table *joinTable, matched marks, push columnar.Consumer) *prober {
 	mem := task.Mem
 	p := &prober{
-		hashJoin: j, task: task, push: push, keys: j.evaluator(task, j.probeCols, j.probeKeys),
-		lookup: j.table.NewProber(mem, j.BatchRows), selector: columnar.NewSelector(mem), mark: columnar.NewScratch(mem),
+		hashJoin: j, joinTable: table, matched: matched, task: task, push: push, keys: j.evaluator(task, j.probeCols, j.probeKeys),
+		lookup: table.index.NewProber(mem, j.BatchRows), selector: columnar.NewSelector(mem), mark: columnar.NewScratch(mem),
 		out: columnar.Batch{Cols: make([]columnar.Column, len(j.outputs))},
 	}
 	if len(j.residual) > 0 {
@@ -116,7 +118,7 @@ func (p *prober) probeMore(in *columnar.Batch) error {
 }
 
 func (p *prober) pair(in *columnar.Batch, probes, builds []int32) *columnar.Batch {
-	if len(probes) == in.Len && p.table.KeepsOrder() {
+	if len(probes) == in.Len && p.index.KeepsOrder() {
 		probes = nil
 	}
 	pairs := p.selector.Select(in, probes)
@@ -154,11 +156,7 @@ func (p *prober) applyTest(pairs *columnar.Batch, probes, builds []int32) (_, _ 
 // record notes which rows have matched, on each side where that matters.
 func (p *prober) record(probes, builds []int32) error {
 	if matched := p.matched; matched != nil {
-		for _, row := range builds {
-			if word, bit := &matched[row>>6], uint64(1)<<(uint(row)&63); word.Load()&bit == 0 {
-				word.Or(bit)
-			}
-		}
+		matched.set(builds)
 	}
 	if !p.emitsByProbeMatch() {
 		return nil
@@ -183,7 +181,7 @@ func errManyRows(pos sqlerr.Pos) error {
 func (p *prober) findUnknown() {
 	switch key := p.keyVectors[0]; {
 	case p.rows == 0:
-	case p.listHasNull:
+	case p.keyFacts[0].hasNulls:
 		p.unknown.Fill()
 	case key.Valid != nil:
 		copy(p.unknown, key.Valid)
@@ -256,11 +254,11 @@ func (p *prober) emitTail(from, to int) error {
 			side.Cols[i].Vec = windows[i].Window(v, from, side.Len)
 		}
 		p.clearRows(side.Len)
-		if p.wantsAnyMatch() && !p.table.IsUnique() {
+		if p.wantsAnyMatch() && !p.index.IsUnique() {
 			p.findByFirstMatch(&side)
 		} else {
 			for i := range side.Len {
-				p.found.Put(i, p.isMatched(from+i))
+				p.found.Put(i, p.matched.has(from+i))
 			}
 		}
 		if err := p.emitByMatch(&side, len(p.probeCols)); err != nil {
@@ -269,8 +267,6 @@ func (p *prober) emitTail(from, to int) error {
 	}
 	return nil
 }
-
-func (p *prober) isMatched(row int) bool { return p.matched[row>>6].Load()>>(uint(row)&63)&1 != 0 }
 
 // findByFirstMatch reads each row's mark from the first row with its key, the only one that
 // probing marked. That keeps a join with many equal keys on both sides linear.
@@ -282,7 +278,7 @@ func (p *prober) findByFirstMatch(side *columnar.Batch) {
 	for p.lookup.Start(p.keyVectors, side.Len); !p.lookup.Done(); {
 		rows, firsts := p.lookup.NextFirst()
 		for i, row := range rows {
-			p.found.Put(int(row), p.isMatched(int(firsts[i])))
+			p.found.Put(int(row), p.matched.has(int(firsts[i])))
 		}
 	}
 }

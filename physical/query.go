@@ -45,14 +45,23 @@ type Query struct {
 	mode      mode
 
 	scalars    []*scalar
-	shared     map[*logical.Shared]*sharedRows
+	shared     map[*logical.Shared]*exchange
 	work       map[*logical.WorkTable]workRows
 	sharedRead expr.ColumnSet // see sharedColumns
 
+	volatile bool        // some expression is, so no stage may be computed twice
+	private  []*exchange // those planned so far that have one reader, in order
+
+	mem     *columnar.Lease    // of what the query loop itself keeps
 	live    map[*exchange]bool // that may hold memory
 	running map[*dagscheduler.Waiter]*exchange
 	settled chan *dagscheduler.Waiter
 	round   int
+
+	// For EXPLAIN.
+	notes     map[dagscheduler.Dependency]*note
+	exchanges map[dagscheduler.Dependency]*exchange
+	skipped   []string
 }
 
 type mode uint8
@@ -67,8 +76,8 @@ const (
 func NewQuery(c Config, group *dagscheduler.Group, plan *logical.Plan, estimates *estimate.Estimator) *Query {
 	return &Query{
 		Config: c, group: group, plan: plan, estimates: estimates, scalars: make([]*scalar, len(plan.Scalars)),
-		shared: map[*logical.Shared]*sharedRows{}, work: map[*logical.WorkTable]workRows{},
-		live: map[*exchange]bool{}, running: map[*dagscheduler.Waiter]*exchange{},
+		shared: map[*logical.Shared]*exchange{}, work: map[*logical.WorkTable]workRows{},
+		mem: c.Pool.Lease(), live: map[*exchange]bool{}, running: map[*dagscheduler.Waiter]*exchange{},
 	}
 }
 
@@ -76,6 +85,9 @@ func NewQuery(c Config, group *dagscheduler.Group, plan *logical.Plan, estimates
 // partitions whose order is the rows'. It may be called once.
 func (q *Query) Lineage() (*RDD, error) {
 	result := q.relation(q.plan.Relation)
+	for _, need := range result.needs {
+		need.readers++
+	}
 	if err := q.await(result.needs...); err != nil {
 		return nil, err
 	}
@@ -94,6 +106,15 @@ func (q *Query) Close() {
 		q.release(e)
 	}
 	clear(q.running)
+	q.mem.Release()
+}
+
+// release frees an exchange for good.
+func (q *Query) release(e *exchange) {
+	if q.live[e] {
+		delete(q.live, e)
+		e.shuffle.Release()
+	}
 }
 
 // await is the query loop. It returns when the exchanges are ready to be read.
@@ -114,13 +135,20 @@ func (q *Query) await(exchanges ...*exchange) error {
 		if progress {
 			continue
 		}
-		w := <-q.settled
-		q.running[w].state = mapped
-		delete(q.running, w)
-		if err := w.Wait(); err != nil {
+		if err := q.awaitJob(); err != nil {
 			return err
 		}
 	}
+}
+
+func (q *Query) awaitJob() error {
+	w := <-q.settled
+	e := q.running[w]
+	if delete(q.running, w); e.skipped {
+		return nil
+	}
+	e.state = mapped
+	return w.Wait()
 }
 
 func allReady(exchanges []*exchange) bool {
@@ -142,8 +170,7 @@ func (q *Query) advance(e *exchange) (moved bool, err error) {
 			moved = moved || needMoved
 		}
 		if allReady(e.input.needs) && len(q.running) < maxJobs {
-			q.submit(e)
-			return true, nil
+			return true, q.submit(e)
 		}
 	case mapped:
 		e.state = finishing

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/hashtable"
+	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/logical"
 )
@@ -20,82 +21,97 @@ const (
 // round, within the query loop.
 type recursion struct {
 	*Query
-	node *logical.Recursive
-	rows *columnar.Block
-	seen *hashtable.Groups // if it is DISTINCT; rows is then its keys
+	node   *logical.Recursive
+	rows   *columnar.Block
+	reader *columnar.BlockReader
+	steps  int
+	seen   *hashtable.Groups // if it is DISTINCT; rows is then its keys
 }
 
 func (q *Query) recursive(n *logical.Recursive) stream {
 	estimate := func() float64 { return q.estimates.Rows(n) }
 	base := q.newExchange(q.relation(n.Base), fixed(fmt.Sprintf("first rows of %q", n.Table.Name)), estimate)
-	r := &recursion{Query: q, node: n, rows: columnar.NewBlock(typesOf(n.Cols), base.mem, columnar.NewArena(base.mem))}
+	r := &recursion{Query: q, node: n, rows: columnar.NewBlock(typesOf(n.Cols), q.mem, columnar.NewArena(q.mem))}
+	r.reader = columnar.NewBlockReader(q.mem, len(n.Cols), q.BatchRows)
 	if n.Distinct {
-		r.seen = hashtable.NewGroups(base.mem, typesOf(n.Cols), 0)
+		r.seen = hashtable.NewGroups(q.mem, typesOf(n.Cols), 0)
 		r.rows = r.seen.Keys()
 	}
 	base.finish = func() error { return r.run(base) }
 	return stream{n.Cols, []*exchange{base}, func(g grain) *RDD {
 		label := fixed(fmt.Sprintf("Repeat the step of %q until it adds no rows", n.Table.Name))
-		return q.readRows(label, []*columnar.Block{r.rows}, 0, max(r.rows.Len, base.rows), g, base)
+		rdd := q.readRows(label, only(r.rows), 0, max(r.rows.Len, base.rows*columnar.Count(q.mode == planning)), g, base)
+		return q.decided(rdd, func() string { return "ended after " + countOf(r.steps, "step") })
 	}}
 }
 
 func (r *recursion) run(base *exchange) error {
-	name := r.node.Table.Name
-	for last, round := base, 0; ; round++ {
-		before := r.rows.Len
-		if err := r.add(last); err != nil || r.rows.Len == before {
-			return err
-		}
-		if round == maxRecursions || r.rows.Len > maxRecursiveRows {
+	before := 0
+	err := r.add(base)
+	for ; err == nil && r.rows.Len > before; r.steps++ {
+		if r.steps == maxRecursions || r.rows.Len > maxRecursiveRows {
 			return sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos,
-				"recursive CTE %q did not end within %d steps and %d rows", name, maxRecursions, maxRecursiveRows)
+				"recursive CTE %q did not end within %d steps and %d rows", r.node.Table.Name, maxRecursions, maxRecursiveRows)
 		}
-		if last != base {
-			r.release(last)
-		}
-		r.work[r.node.Table] = workRows{r.rows, before, r.rows.Len}
-		known := maps.Clone(r.shared)
-		last = r.newExchange(r.relation(r.node.Step), fixed("next rows"), nil)
-		if err := r.await(last); err != nil {
-			return err
-		}
-		r.forgetShared(known)
+		r.work[r.node.Table], before = workRows{r.rows, before, r.rows.Len}, r.rows.Len
+		err = r.step()
 	}
+	return err
 }
 
-// forgetShared drops the shared plans that this round computed from its own rows.
-func (r *recursion) forgetShared(known map[*logical.Shared]*sharedRows) {
-	for plan, rows := range r.shared {
+// step runs one round, and frees all that it made.
+func (r *recursion) step() error {
+	known, first := maps.Clone(r.shared), len(r.private)
+	next := r.newExchange(r.relation(r.node.Step), fixed("next rows"), nil)
+	if err := r.await(next); err != nil {
+		return err
+	}
+	// A stage that was skipped may still be stopping, and it reads the rows that are about to move.
+	for _, e := range r.private[first:] {
+		if e.waiter != nil {
+			_ = e.waiter.Wait() // await has seen any error that matters
+		}
+	}
+	err := r.add(next)
+	for _, e := range r.private[first:] {
+		r.release(e)
+	}
+	r.private = r.private[:first]
+	for plan, e := range r.shared {
 		if known[plan] == nil && plan.InRecursion {
-			r.release(rows.exchange)
+			r.release(e)
 			delete(r.shared, plan)
 		}
 	}
+	return err
 }
 
 // add appends an exchange's rows, or those of them that are new.
 func (r *recursion) add(e *exchange) error {
-	return r.workers(e.rows).Run(1, func(w hashtable.Worker) error {
-		reader, keys := columnar.NewBlockReader(w.Mem, r.rows.Width(), r.BatchRows), make([]*columnar.Vector, r.rows.Width())
-		for _, block := range e.blocks() {
-			err := reader.Read(block, 0, block.Len, func(b *columnar.Batch) error {
-				if r.seen == nil {
-					r.rows.Append(b)
-					return w.Poll()
-				}
-				for i, c := range b.Cols {
-					keys[i] = c.Vec
-				}
-				r.seen.Assign(keys)
-				return w.Poll()
-			})
-			if err != nil {
+	keys := make([]*columnar.Vector, r.rows.Width())
+	consume := func(b *columnar.Batch) error {
+		if r.seen == nil {
+			r.rows.Append(b)
+			return r.group.Err()
+		}
+		for i, c := range b.Cols {
+			keys[i] = c.Vec
+		}
+		r.seen.Assign(keys)
+		return r.group.Err()
+	}
+	return r.withOutputs(e, func(outputs []*output) error {
+		for _, block := range blocksOf(outputs) {
+			if err := r.reader.Read(block, 0, block.Len, consume); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func only(block *columnar.Block) func(*dagscheduler.Task) ([]*columnar.Block, error) {
+	return func(*dagscheduler.Task) ([]*columnar.Block, error) { return []*columnar.Block{block}, nil }
 }
 
 // workRows is what the last round of a recursion added.
@@ -107,6 +123,6 @@ type workRows struct {
 func (q *Query) workScan(n *logical.WorkScan) stream {
 	rows := q.work[n.Table]
 	return stream{cols: n.Cols, lineage: func(g grain) *RDD {
-		return q.readRows(fixed("Read the last step's rows"), []*columnar.Block{rows.block}, rows.from, rows.to, g)
+		return q.readRows(fixed("Read the last step's rows"), only(rows.block), rows.from, rows.to, g)
 	}}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/columnar/function"
+	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
@@ -20,7 +21,7 @@ type runtimeFilter struct {
 }
 
 func (f runtimeFilter) String() string {
-	return f.col.String() + " in " + f.join.buildKeys[f.key].String()
+	return f.col.String() + " among the join keys " + f.join.buildKeys[f.key].String()
 }
 
 // applicable is the filters on any of the columns.
@@ -46,23 +47,22 @@ func translate(filters []runtimeFilter, from, to []*expr.Expr) (moved []runtimeF
 	return moved
 }
 
-// condition is the filter's test. The join must have been built.
-func (f runtimeFilter) condition() *expr.Expr {
-	keys := f.join.filters[f.key]
+// condition is the filter's test, for one task.
+func (f runtimeFilter) condition(task *dagscheduler.Task) (*expr.Expr, error) {
+	table, err := f.join.fetchTable(task)
+	if err != nil {
+		return nil, err
+	}
 	return f.orNull(expr.Call(&function.Overload{
 		Name: "runtime filter", Params: []columnar.Type{f.col.Type}, Result: columnar.TypeBoolean,
-		Traits: function.Infallible | function.AnyWidth,
-		Open:   func(mem *columnar.Lease, _ []*columnar.Value) (function.Kernel, error) { return keys.Kernel(mem), nil },
-	}, sqlerr.NoPos, f.col))
+		Traits: function.Infallible | function.AnyWidth, Kernel: table.filters[f.key].Kernel(task.Mem),
+	}, sqlerr.NoPos, f.col)), nil
 }
 
 // bounds is a weaker condition that statistics can answer.
 func (f runtimeFilter) bounds() *expr.Expr {
-	r := f.join.filters[f.key].Range
-	switch {
-	case f.join.rows == 0:
-		return expr.False
-	case !r.Known:
+	r := f.join.facts.keys[f.key].bounds
+	if !r.Known {
 		return expr.True
 	}
 	return f.orNull(expr.And(
@@ -71,7 +71,7 @@ func (f runtimeFilter) bounds() *expr.Expr {
 }
 
 func (f runtimeFilter) orNull(condition *expr.Expr) *expr.Expr {
-	if f.join.nullSafe[f.key] && f.join.keyHasNulls(f.key) {
+	if f.join.nullSafe[f.key] && f.join.facts.keys[f.key].hasNulls {
 		return expr.Or(expr.IsNull(f.col), condition)
 	}
 	return condition

@@ -1,12 +1,12 @@
 package physical
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/physical/explain"
 	"github.com/volleysql/volley/planner/logical"
 )
 
@@ -29,7 +29,7 @@ func (q *Query) scan(n *logical.Scan, conds []*expr.Expr, d demand) stream {
 	s := &scan{Query: q, node: n, conds: conds, filters: applicable(d.filters, logical.Outputs(n))}
 	needs, tested := q.scalarsIn(conds), expr.ColumnsOf(conds...)
 	for _, f := range s.filters {
-		needs = append(needs, f.join.exchange)
+		needs = append(needs, f.join.broadcast)
 		f.join.wanted[f.key] = true
 		tested.Add(f.col.ID)
 	}
@@ -42,16 +42,23 @@ func (q *Query) scan(n *logical.Scan, conds []*expr.Expr, d demand) stream {
 
 func (s *scan) lineage(g grain, needs []*exchange) *RDD {
 	conds := s.constants(s.conds)
-	bounds, optional := slices.Clone(conds), []*expr.Expr(nil)
+	bounds := slices.Clone(conds)
+	s.filters = slices.DeleteFunc(s.filters, func(f runtimeFilter) bool { return f.join.broadcast.skipped })
 	for _, f := range s.filters {
 		if s.mode != planning {
-			bounds, optional = append(bounds, f.bounds()), append(optional, f.condition())
+			bounds = append(bounds, f.bounds())
 		}
 	}
 	spans, rows := s.prune(expr.And(bounds...))
 	parts := s.divide(spans, rows, s.tasks(rows, g))
-	label := func() string { return s.describe(len(spans)) }
-	return s.newRDD(label, len(parts), func(task *dagscheduler.Task, partition int, push func(*columnar.Batch) error) error {
+	rdd := s.newRDD(s.describe, len(parts), func(task *dagscheduler.Task, partition int, push func(*columnar.Batch) error) error {
+		optional := make([]*expr.Expr, len(s.filters))
+		for i, f := range s.filters {
+			var err error
+			if optional[i], err = f.condition(task); err != nil {
+				return err
+			}
+		}
 		r := s.newReader(task, conds, optional)
 		defer r.reader.Close()
 		for _, sp := range parts[partition] {
@@ -61,6 +68,10 @@ func (s *scan) lineage(g grain, needs []*exchange) *RDD {
 		}
 		return nil
 	}, needs)
+	return s.annotate(rdd, func(op *explain.Operator) {
+		op.RowGroups, op.Cached = s.node.Source.Splits(), s.node.Cached
+		op.PrunedRowGroups = op.RowGroups - len(spans)
+	})
 }
 
 // prune lists the splits whose statistics leave room for a row that passes.
@@ -97,7 +108,7 @@ func (s *scan) divide(spans []span, rows, tasks int) [][]span {
 	return parts
 }
 
-func (s *scan) describe(kept int) string {
+func (s *scan) describe() string {
 	text := "Scan " + s.node.Name
 	if len(s.cols) > 0 {
 		text += ": " + expr.Join(s.cols, ", ")
@@ -107,9 +118,6 @@ func (s *scan) describe(kept int) string {
 	}
 	for _, f := range s.filters {
 		text += "\nruntime filter: " + f.String()
-	}
-	if all := s.node.Source.Splits(); kept < all {
-		text += fmt.Sprintf("\nstatistics rule out %d of %s", all-kept, countOf(all, "row group"))
 	}
 	return text
 }

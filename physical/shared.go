@@ -37,40 +37,35 @@ func (q *Query) newScalar(deferred *expr.Expr) *scalar {
 	if !logical.HasOneRowAtMost(r.Node) {
 		r.Node = &logical.Limit{Input: r.Node, Count: 2}
 	}
-	e := q.newExchange(q.relation(r), func() string { return "the value of " + deferred.String() }, func() float64 { return 1 })
+	e := q.newLasting(func() *exchange {
+		return q.newExchange(q.relation(r), func() string { return "the value of " + deferred.String() }, func() float64 { return 1 })
+	})
 	s := &scalar{exchange: e, value: expr.Null(deferred.Type)}
-	e.lasting, e.finish = true, func() error {
+	e.finish = func() error {
 		if e.rows > 1 {
 			return errManyRows(deferred.Pos)
 		}
-		if e.rows == 1 {
-			s.value = expr.Const(e.blocks()[0].Column(0).Value(0))
-		}
-		return nil
+		return q.withOutputs(e, func(outputs []*output) error {
+			for _, block := range blocksOf(outputs) {
+				s.value = expr.Const(block.Column(0).Value(0))
+			}
+			return nil
+		})
 	}
 	return s
 }
 
-// sharedRows is a plan that is computed once for several readers.
-type sharedRows struct {
-	exchange *exchange
-	cols     []*expr.Expr
-}
-
+// sharedScan reads a plan that is computed once for all its readers.
 func (q *Query) sharedScan(n *logical.SharedScan, d demand) stream {
-	s := q.shared[n.Shared]
-	if s == nil {
-		node := n.Shared.Node
-		s = &sharedRows{cols: among(node.Columns(), q.sharedColumns())}
-		s.exchange = q.newExchange(q.relation(logical.Relation{Node: node, Cols: s.cols}),
-			fixed(fmt.Sprintf("shared rows of %q", n.Shared.Name)), func() float64 { return q.estimates.Rows(node) })
-		s.exchange.lasting, q.shared[n.Shared] = true, s
+	e, name := q.shared[n.Shared], n.Shared.Name
+	if e == nil {
+		r := logical.Relation{Node: n.Shared.Node, Cols: among(n.Shared.Node.Columns(), q.sharedColumns())}
+		e = q.newLasting(func() *exchange {
+			return q.newExchange(q.relation(r), fixed(fmt.Sprintf("shared rows of %q", name)), func() float64 { return q.estimates.Rows(r.Node) })
+		})
+		q.shared[n.Shared] = e
 	}
-	e := s.exchange
-	all := stream{s.cols, []*exchange{e}, func(g grain) *RDD {
-		return q.readRows(fixed(fmt.Sprintf("Read %q", n.Shared.Name)), e.blocks(), 0, e.rows, g, e)
-	}}
-	return q.project(all, among(n.Cols, d.columns), where(n.Cols, d.columns, n.From))
+	return q.project(q.read(fixed(fmt.Sprintf("Read %q", name)), e), among(n.Cols, d.columns), where(n.Cols, d.columns, n.From))
 }
 
 // sharedColumns is the columns of shared plans that any reader has.

@@ -67,10 +67,10 @@ func (q *Query) sort(n *logical.Sort, d demand) stream {
 		})
 	}}
 	return stream{in.cols, []*exchange{all, ranges}, func(g grain) *RDD {
-		if ranges.needless() {
-			return q.reduce(all, sorting, g, true)
+		if ranges.skipped {
+			return q.reduce(all, sorting, g)
 		}
-		return q.reduce(ranges, sorting, g, false)
+		return q.reduce(ranges, sorting, g)
 	}}
 }
 
@@ -78,19 +78,22 @@ func (q *Query) sort(n *logical.Sort, d demand) stream {
 func (q *Query) rangeExchange(all *exchange, keys []order.Key, label func() string) *exchange {
 	var splitter *order.Splitter
 	var count int
-	var e *exchange
-	e = q.newExchange(stream{all.input.cols, []*exchange{all}, func(g grain) *RDD {
-		if count = min(max(q.tasks(all.rows, coarse), all.rows/rangeRows), mostRanges); q.mode != planning {
-			splitter = order.NewSplitter(e.mem, keys, all.blocks(), count)
+	e := q.newExchange(q.read(fixed("Read"), all), label, all.estimate)
+	e.ranged, e.start = true, func() (bool, error) {
+		count = min(max(q.tasks(all.rows, coarse), all.rows/rangeRows), mostRanges)
+		if needed := all.rows > q.scaled(serialSortRows) && count > 1; !needed || q.mode == planning {
+			return needed, nil
 		}
-		return q.readRows(fixed("Read"), all.blocks(), 0, all.rows, g, all)
-	}}, label, all.estimate)
-	e.needless = func() bool { return all.rows <= q.scaled(serialSortRows) }
+		return true, q.withOutputs(all, func(outputs []*output) error {
+			splitter = order.NewSplitter(q.mem, keys, blocksOf(outputs), count)
+			return nil
+		})
+	}
 	e.write = func(task *dagscheduler.Task, parent *RDD, out *output) error {
 		return parent.Compute(task, task.Partition, newScatter(task.Mem, out, count, splitter.NewAssigner(task.Mem).Assign))
 	}
 	e.finish = func() error {
-		q.release(all)
+		all.shuffle.Release()
 		return nil
 	}
 	return e

@@ -1,13 +1,12 @@
 package physical
 
 import (
-	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/dagscheduler"
+	"github.com/volleysql/volley/physical/explain"
 )
 
 // stream is a pipeline that has been planned but not yet made an RDD.
@@ -23,6 +22,7 @@ type grain uint8
 
 const (
 	coarse grain = iota // a few tasks per thread, so that each gathers much before an exchange
+	medium              // more, for a consumer that may need only the first few
 	fine                // many small tasks, for a consumer that takes rows in order
 )
 
@@ -42,10 +42,8 @@ func (q *Query) tasks(rows int, g grain) int {
 	if q.Threads > 1 {
 		tasks = max(min(rows/leastTaskRows, tasksPerThread*q.Threads), 1)
 	}
-	if g == fine {
-		return min(max(tasks, rows/fineTaskRows), mostTasks)
-	}
-	return tasks
+	most := [...]int{coarse: tasks, medium: 8 * tasks, fine: mostTasks}[g]
+	return min(max(tasks, rows/fineTaskRows), most)
 }
 
 // scaled shrinks a threshold in rows along with the batch size.
@@ -87,26 +85,30 @@ func (q *Query) then(in stream, s step) stream {
 	}}
 }
 
-// newRDD makes every RDD of a query, and counts their rows when that is wanted.
+// newRDD makes every RDD of a query, and measures them for EXPLAIN.
 func (q *Query) newRDD(label func() string, partitions int, compute dagscheduler.Compute[*columnar.Batch], reads []*exchange, parents ...*RDD) *RDD {
 	var deps []dagscheduler.Dependency
 	for _, parent := range parents {
 		deps = append(deps, parent)
 	}
 	for _, e := range reads {
-		deps = append(deps, e.shuffle)
+		if !e.skipped {
+			deps = append(deps, e.shuffle)
+		}
 	}
-	if q.mode != analyzing {
-		return dagscheduler.NewRDD(label, partitions, compute, deps...)
+	var n *note
+	if q.mode != running {
+		n = &note{Operator: explain.Operator{EstimatedRows: -1}, runs: map[int]measurement{}}
+		compute = n.measuring(compute)
 	}
-	var rows atomic.Int64
-	counted := func() string { return fmt.Sprintf("%s\n→ %s", label(), countOf(int(rows.Load()), "row")) }
-	return dagscheduler.NewRDD(counted, partitions, func(task *dagscheduler.Task, partition int, push func(*columnar.Batch) error) error {
-		return compute(task, partition, func(b *columnar.Batch) error {
-			rows.Add(int64(b.Len))
-			return push(b)
-		})
-	}, deps...)
+	rdd := dagscheduler.NewRDD(label, partitions, compute, deps...)
+	if q.volatile {
+		rdd = rdd.With(dagscheduler.Irreplaceable)
+	}
+	if n != nil {
+		q.notes[dagscheduler.Identity(rdd)] = n
+	}
+	return rdd
 }
 
 // project computes exprs as the columns cols. Those that are columns already pass through untouched.

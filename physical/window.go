@@ -31,7 +31,7 @@ func (q *Query) window(n *logical.Window, d demand) stream {
 	}}
 	e := q.hashExchange(in, partition, func() float64 { return q.estimates.Rows(n.Input) })
 	return stream{slices.Concat(in.cols, logical.Defines(n)), []*exchange{e}, func(g grain) *RDD {
-		return q.reduce(e, compute, g, len(partition) == 0)
+		return q.reduce(e, compute, g)
 	}}
 }
 

@@ -14,7 +14,7 @@ func (n *Scan) Columns() []*expr.Expr { return n.Cols }
 
 // Rebuild implements Node.
 func (n *Scan) Rebuild(_ []Node, f Mapper) Node {
-	return &Scan{n.Name, n.Source, f.All(n.Cols), n.Fields}
+	return &Scan{n.Name, n.Source, f.All(n.Cols), n.Fields, n.Cached}
 }
 
 // Inputs implements Node.

@@ -61,6 +61,7 @@ type Scan struct {
 	Source columnar.Source
 	Cols   []*expr.Expr
 	Fields []int // where each column is in the source
+	Cached bool  // the source is a cached copy of what Name stands for
 }
 
 // Values is rows of expressions that refer to no input.

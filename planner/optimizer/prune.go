@@ -63,7 +63,7 @@ func (p *pruner) trim(n logical.Node) (trimmed logical.Node, gone bool) {
 	cols := keep(p, defined, defined)
 	switch n := n.(type) {
 	case *logical.Scan:
-		return &logical.Scan{Name: n.Name, Source: n.Source, Cols: cols, Fields: keep(p, defined, n.Fields)}, false
+		return &logical.Scan{Name: n.Name, Source: n.Source, Cols: cols, Fields: keep(p, defined, n.Fields), Cached: n.Cached}, false
 	case *logical.SharedScan:
 		from := keep(p, defined, n.From)
 		p.use(from...)
