@@ -22,6 +22,9 @@ var errEnough = errors.New("the limit has enough rows")
 func (q *Query) limit(n *logical.Limit, d demand) stream {
 	d.filters = nil
 	end := int(n.Offset + min(n.Count, logical.NoLimit-1))
+	if n.Count == 0 {
+		return q.values(&logical.Values{Cols: among(n.Columns(), d.columns)})
+	}
 	if sort, ok := n.Input.(*logical.Sort); ok && end <= mostTopRows {
 		return q.topN(sort, d, int(n.Offset), end)
 	}

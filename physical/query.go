@@ -142,6 +142,9 @@ func (q *Query) await(exchanges ...*exchange) error {
 }
 
 func (q *Query) awaitJob() error {
+	if len(q.running) == 0 {
+		panic("the query loop has nothing to wait for")
+	}
 	w := <-q.settled
 	e := q.running[w]
 	if delete(q.running, w); e.skipped {
@@ -169,7 +172,8 @@ func (q *Query) advance(e *exchange) (moved bool, err error) {
 			}
 			moved = moved || needMoved
 		}
-		if allReady(e.input.needs) && len(q.running) < maxJobs {
+		// What finished just now may have made e needless.
+		if e.state == planned && allReady(e.input.needs) && len(q.running) < maxJobs {
 			return true, q.submit(e)
 		}
 	case mapped:
