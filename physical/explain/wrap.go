@@ -1,0 +1,61 @@
+package explain
+
+import (
+	"strings"
+
+	"github.com/rivo/uniseg"
+)
+
+// wrap breaks spelt text into lines of at most width columns. The first line starts with
+// indent and the others with hanging.
+func wrap(text string, width int, indent, hanging string) (lines []string) {
+	for {
+		line, rest := cutLine(text, width-uniseg.StringWidth(indent))
+		if lines = append(lines, indent+line); rest == "" {
+			return lines
+		}
+		text, indent = rest, hanging
+	}
+}
+
+// cutLine takes a line from text, of one character at least. It ends before a clause if that
+// fills half the line, or else at the last space, or else inside a word.
+func cutLine(text string, width int) (line, rest string) {
+	var at, used, space, clause int
+	for state := -1; at < len(text); {
+		char, after, columns, next := uniseg.FirstGraphemeClusterInString(text[at:], state)
+		if char == " " {
+			space = at
+			if used >= width/2 && (strings.HasSuffix(text[:at], ",") || startsClause(after)) {
+				clause = at
+			}
+		}
+		if used += columns; used > width && at > 0 {
+			if clause > 0 {
+				space = clause
+			}
+			if space > 0 {
+				return text[:space], text[space+1:]
+			}
+			break
+		}
+		at, state = at+len(char), next
+	}
+	return text[:at], text[at:]
+}
+
+func startsClause(text string) bool {
+	word, _, _ := strings.Cut(text[:min(len(text), len("WHEN "))], " ")
+	switch word {
+	case "AND", "OR", "WHEN", "ELSE", "by", "on":
+		return true
+	}
+	return false
+}
+
+func padRight(text string, width int) string { return text + padding(text, width) }
+func padLeft(text string, width int) string  { return padding(text, width) + text }
+
+func padding(text string, width int) string {
+	return strings.Repeat(" ", max(width-uniseg.StringWidth(text), 0))
+}
