@@ -84,7 +84,7 @@ func (db *Database) Close() {
 func (db *Database) MemoryInUse() int64 { return db.pool.InUse() }
 
 func (db *Database) physicalConfig() physical.Config {
-	return physical.Config{Pool: db.pool, Threads: db.config.Threads, BatchRows: db.config.BatchRows, Partitions: db.config.Partitions}
+	return physical.Config{Pool: db.pool, Threads: db.scheduler.Threads(), BatchRows: db.config.BatchRows, Partitions: db.config.Partitions}
 }
 
 // trimIfClosed frees what Close could not, because a statement still held it.

@@ -44,9 +44,7 @@ func setThreads(s *Session, v columnar.Value) error {
 	if n < 1 || n > maxThreads {
 		return sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "threads must be from 1 to %d, not %d", maxThreads, n)
 	}
-	if int(n) != s.db.config.Threads {
-		return sqlerr.Errorf(sqlerr.Unsupported, sqlerr.NoPos, "changing the number of threads is not supported")
-	}
+	s.db.scheduler.SetThreads(int(n))
 	return nil
 }
 

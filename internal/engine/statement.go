@@ -84,7 +84,7 @@ func (st *statement) hold(t *table.Table) *table.Table {
 
 // workers runs work that is no query's as a job of the statement.
 func (st *statement) workers() hashtable.Workers {
-	return hashtable.Workers{Count: st.db.config.Threads, Run: func(parts int, work func(hashtable.Worker) error) error {
+	return hashtable.Workers{Count: st.db.scheduler.Threads(), Run: func(parts int, work func(hashtable.Worker) error) error {
 		rdd := dagscheduler.NewRDD[*columnar.Batch](func() string { return "Store" }, parts, nil)
 		return dagscheduler.ForEach(st.group, rdd, func(task *dagscheduler.Task) error {
 			return work(hashtable.Worker{Part: task.Partition, Mem: task.Mem, Poll: task.Poll})
