@@ -15,7 +15,7 @@ func BenchmarkInsertOneRow(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			defer db.Close()
+			defer func() { _ = db.Close() }()
 			const prime, step, loaded = 1<<31 - 1, 48271, 2_000_000
 			_, err = db.Exec("CREATE TABLE t (k INTEGER "+key+", x DOUBLE, s VARCHAR); INSERT INTO t SELECT range * ? % ?, range, 'a' FROM range(?)", step, prime, loaded)
 			if err != nil {
@@ -25,7 +25,7 @@ func BenchmarkInsertOneRow(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			defer insert.Close()
+			defer func() { _ = insert.Close() }()
 			for row := int64(loaded); b.Loop(); row++ {
 				if _, err := insert.Exec(row*step%prime, 0.5, "some text"); err != nil {
 					b.Fatal(err)
