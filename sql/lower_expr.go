@@ -162,6 +162,7 @@ func (l *lowerer) inOperand(first int, note *operatorNote) {
 		l.subquery()
 	case t.isName() || t.kind == paramToken || t.kind == stringToken || l.sees("["):
 		l.failAt(l.at, sqlerr.Unsupported, "IN without brackets is not supported")
+	case l.accept("(", ")"):
 	default:
 		l.bracketedList(l.expr)
 	}

@@ -156,6 +156,9 @@ func (k *block) inList(e *sql.InList) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(e.List) == 0 {
+		return expr.Fold(expr.Case(expr.Fold(expr.IsNull(args[0])), expr.Null(columnar.TypeBoolean), expr.False)), nil
+	}
 	var set []columnar.Value
 	var matches []*expr.Expr
 	for _, item := range args[1:] {
