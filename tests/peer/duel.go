@@ -94,17 +94,24 @@ func (d *duel) exec(ctx context.Context, statement string) error {
 	return nil
 }
 
-// judge compares the answers to a query. Before it blames Volley, it asks DuckDB
-// again without the optimiser, where most of DuckDB's own faults are.
-func (d *duel) judge(ctx context.Context, query string, ordered bool) verdict {
-	want, err := d.reference(ctx, query)
+// A question is a query to judge.
+type question struct {
+	text       string
+	paraphrase string // means the same, but takes DuckDB down other paths; may be empty
+	ordered    bool
+}
+
+// judge compares the answers to a query. DuckDB has faults of its own, so before Volley is
+// blamed DuckDB is asked again, without its optimiser and in other words.
+func (d *duel) judge(ctx context.Context, q question) verdict {
+	want, err := d.reference(ctx, q.text)
 	if err != nil {
 		return verdict{skipped: "DuckDB: " + errorKind(err), refusal: err}
 	}
 	limited, cancel := context.WithTimeout(ctx, volleyPatience)
 	defer cancel()
 	before := d.volley.db.MemoryInUse()
-	got, failure := d.volley.query(limited, query)
+	got, failure := d.volley.query(limited, q.text)
 	if kept := d.volley.db.MemoryInUse() - before; kept > 0 {
 		return verdict{difference: fmt.Errorf("the query did not free %d bytes", kept)}
 	}
@@ -112,17 +119,25 @@ func (d *duel) judge(ctx context.Context, query string, ordered bool) verdict {
 		if failure != nil {
 			return failure
 		}
-		return cmp.Or(compareRows(got, want, ordered), compareTypes(got, want))
+		return cmp.Or(compareRows(got, want, q.ordered), compareTypes(got, want))
 	}
 	difference := differs(want)
 	if difference == nil || failure != nil && !isDataError(failure) {
 		return verdict{difference: difference}
 	}
-	switch plain, err := d.unoptimised(ctx, query); {
-	case err == nil && differs(plain) == nil:
-		return verdict{skipped: "DuckDB agrees only without its optimiser"}
-	case err != nil && failure != nil:
-		return verdict{skipped: "DuckDB fails too without its optimiser"}
+	// A failure is matched only by one of DuckDB's that is also about the data.
+	agrees := func(second answer, err error) bool {
+		if err != nil {
+			return failure != nil && slices.Contains(dataErrors, errorKind(err))
+		}
+		return differs(second) == nil
+	}
+	switch {
+	case agrees(d.unoptimised(ctx, q.text)):
+		return verdict{skipped: "DuckDB sides with Volley without its optimiser"}
+	case q.paraphrase == "" || q.paraphrase == q.text:
+	case agrees(d.reference(ctx, q.paraphrase)) || agrees(d.unoptimised(ctx, q.paraphrase)):
+		return verdict{skipped: "DuckDB sides with Volley when IN, ANY and ALL are spelled out"}
 	}
 	return verdict{difference: difference}
 }
@@ -147,6 +162,8 @@ func (d *duel) unoptimised(ctx context.Context, query string) (answer, error) {
 	a, err := d.reference(ctx, query)
 	return a, errors.Join(err, d.duck.exec(ctx, "PRAGMA enable_optimizer"))
 }
+
+var dataErrors = []string{"Conversion Error", "Invalid Input Error", "Out of Range Error"}
 
 func isDataError(err error) bool {
 	e, ok := errors.AsType[*sqlerr.Error](err)

@@ -62,7 +62,7 @@ func (s *search) trySeed(ctx context.Context, seed uint64) error {
 	return withTables(ctx, setting, g.Tables, func(d *duel) error {
 		for i := range queriesPerSeed {
 			q := g.Query()
-			v := d.judge(ctx, q.String(), q.Ordered)
+			v := d.judge(ctx, questionOf(q))
 			s.add(v)
 			if v.difference != nil || v.skipped != "" && s.showSkips {
 				report := reduce(ctx, d, setting, g.Tables, q, v)
@@ -74,6 +74,8 @@ func (s *search) trySeed(ctx context.Context, seed uint64) error {
 		return nil
 	})
 }
+
+func questionOf(q querygen.Query) question { return question{q.String(), q.Paraphrase(), q.Ordered} }
 
 func withTables(ctx context.Context, setting volleyengine.Config, tables []querygen.Table, use func(*duel) error) (err error) {
 	d, err := openDuel(ctx, setting)
@@ -95,7 +97,7 @@ func withTables(ctx context.Context, setting volleyengine.Config, tables []query
 // them as a script.
 func reduce(ctx context.Context, d *duel, setting volleyengine.Config, tables []querygen.Table, q querygen.Query, v verdict) string {
 	holds := func(d *duel, q querygen.Query) bool {
-		next := d.judge(ctx, q.String(), q.Ordered)
+		next := d.judge(ctx, questionOf(q))
 		if next.summary() != v.summary() {
 			return false
 		}

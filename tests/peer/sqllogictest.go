@@ -105,7 +105,7 @@ func runCorpusFile(ctx context.Context, path string, every int, total *tally, ou
 				continue
 			}
 		} else if i%every == 0 {
-			v = d.judge(ctx, r.text, false)
+			v = d.judge(ctx, question{text: r.text})
 		} else {
 			continue
 		}

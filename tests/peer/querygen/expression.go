@@ -147,24 +147,6 @@ func (g *Generator) fill(s scope, template string, asked kind, depth int) string
 	}
 }
 
-func (g *Generator) scalarSubquery(s scope, k kind) string {
-	inner, want := s.nested(), shape{kinds: []kind{k}}
-	if g.chance(65) {
-		want.oneRow = true
-		return "(" + g.selectBlock(inner, want).text + ")"
-	}
-	return "(" + g.sort(g.body(inner, want.kinds)).text + g.choose(" LIMIT 1{;;; OFFSET 1})")
-}
-
-func (g *Generator) predicateSubquery(s scope) string {
-	k := g.kindIn(s)
-	if g.chance(35) {
-		return g.choose("({;NOT }EXISTS (") + g.query(s.nested(), []kind{k}).text + "))"
-	}
-	op := g.choose(" {IN;NOT IN;" + relation + " {ANY;ALL}} (")
-	return "(" + g.expr(s, k, 1) + op + g.query(s.nested(), []kind{k}).text + "))"
-}
-
 func (g *Generator) direction() string { return g.choose("{;; DESC}{;;; NULLS FIRST; NULLS LAST}") }
 
 // aggregateTerm narrows a sum, whose 38 digits would make DuckDB round the decimals that it meets.
@@ -181,10 +163,15 @@ func (g *Generator) aggregate(s scope, k kind, windowed bool) string {
 	if own := aggregates[k]; k == rough || len(own) > 0 && g.chance(75) {
 		template = pick(g, own...)
 	}
-	if !windowed {
-		s = s.withoutOuter() // an aggregate of outer columns alone would be the outer query's
-	} else if strings.Contains(template, "~") {
+	switch {
+	case windowed && strings.Contains(template, "~"):
 		template = anyAggregate[0]
+	case windowed:
+	case len(s.outer) > 0 && len(ofKind(s.local, k)) > 0 && g.chance(20):
+		// An aggregate of outer columns alone would be the outer query's.
+		template = "{min;max}({coalesce;least;nullif}(" + pick(g, ofKind(s.local, k)...).text + ", $T))"
+	default:
+		s = s.withoutOuter()
 	}
 	template = strings.Replace(template, "?", g.choose("{;;DISTINCT }"), 1)
 	template = strings.Replace(template, "~", " ORDER BY {;$A"+g.direction()+", }$1"+g.direction(), 1)

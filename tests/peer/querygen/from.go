@@ -22,6 +22,7 @@ type from struct {
 	text    string
 	columns []term
 	names   []string // unqualified, with repeats
+	merged  []term   // by the last join's USING
 	rows    int
 	identity
 }
@@ -48,17 +49,24 @@ func (g *Generator) source(s scope) source {
 		if len(s.ctes) > 0 && g.chance(50) {
 			src = pick(g, s.ctes...)
 		} else {
-			t := g.Tables[max(g.random.IntN(len(g.Tables)), g.random.IntN(len(g.Tables)-1))]
-			src = source{text: t.Name, rows: len(t.Rows), hasID: true}
-			for _, c := range t.Columns {
-				src.names = append(src.names, c.Name)
-			}
+			src = g.table(len(g.Tables))
 		}
 		if s.rows*src.rows <= maxRows && g.chance(97) {
 			return src
 		}
 	}
-	return source{text: g.fill(scope{}, "(SELECT * FROM (VALUES (#i, #s), (#i, #s)) v(i1, s1))", 0, 0), names: []string{"i1", "s1"}, rows: 2}
+	s.noSubqueries = true
+	return source{text: g.fill(s, "(SELECT * FROM (VALUES ($i, #s), (#i, $s)) v(i1, s1))", 0, 0), names: []string{"i1", "s1"}, rows: 2}
+}
+
+// table is one of the first so many tables. The last may be large.
+func (g *Generator) table(among int) source {
+	t := g.Tables[max(g.random.IntN(among), g.random.IntN(among-1))]
+	src := source{text: t.Name, rows: len(t.Rows), hasID: true}
+	for _, c := range t.Columns {
+		src.names = append(src.names, c.Name)
+	}
+	return src
 }
 
 func (g *Generator) derived(s scope) source {
@@ -108,17 +116,30 @@ func (g *Generator) join(s scope, left from) from {
 	case how == "CROSS JOIN":
 	case lateral && how == "LEFT JOIN":
 		condition = " ON true"
+	case !lateral && g.chance(4) && left.joinsNaturally(right):
+		how = "NATURAL " + how
 	case g.chance(30) && count(left.names, name) == 1 && count(right.names, name) == 1:
 		condition = " USING (" + name + ")"
+		if len(left.identity.columns) == 1 && s.depth == 0 {
+			both.merged = []term{{kind(name[0]), name}}
+		}
 	default:
 		s.noSubqueries = s.noSubqueries || lateral
 		condition = " ON " + g.link(s.over(both.columns), left.columns, right.columns)
 	}
-	if how == "SEMI JOIN" || how == "ANTI JOIN" {
+	if strings.Contains(how, "SEMI") || strings.Contains(how, "ANTI") {
 		both = left
+		both.merged = nil
 	}
 	both.text = left.text + optional(fmt.Sprintf(" %s %s%s", how, right.text, condition))
 	return both
+}
+
+// joinsNaturally reports whether the two sides share names, and none of those twice.
+func (f from) joinsNaturally(other from) bool {
+	pairs := func(name string) int { return count(f.names, name) * count(other.names, name) }
+	return slices.ContainsFunc(f.names, func(name string) bool { return pairs(name) == 1 }) &&
+		!slices.ContainsFunc(f.names, func(name string) bool { return pairs(name) > 1 })
 }
 
 func count(names []string, name string) int {

@@ -30,10 +30,14 @@ func (g *Generator) query(s scope, kinds []kind) result {
 	r := g.body(s, kinds)
 	if !r.sorted && g.chance(20) {
 		r = g.sort(r)
-		r.text += g.maybe(85, func() string { return g.choose(" LIMIT {0;1;1;2;2;3;5;50}{;;; OFFSET {1;2}}") })
+		r.text += g.limit()
 	}
 	r.text = with + r.text
 	return r
+}
+
+func (g *Generator) limit() string {
+	return g.maybe(85, func() string { return g.choose(" LIMIT {0;1;1;2;2;3;5;50}{;;; OFFSET {1;2}}") })
 }
 
 // sort orders by every column, so that only equal rows tie.
@@ -61,6 +65,7 @@ func (g *Generator) selectBlock(s scope, want shape) result {
 	}
 	f := g.from(s)
 	s = s.over(f.columns)
+	s.local = slices.Concat(s.local, f.merged, f.merged)
 	s.rows *= f.rows
 	clauses := " FROM " + f.text + g.where(s)
 	if want.shown && g.chance(15) {
@@ -71,7 +76,7 @@ func (g *Generator) selectBlock(s scope, want shape) result {
 		var groupBy string
 		s, id, groupBy = g.group(s, want)
 		fresh = s.local
-		clauses += groupBy + g.maybe(25, func() string { return " HAVING " + g.expr(s, boolean, 1) })
+		clauses += groupBy + g.maybe(25, func() string { return " HAVING " + g.link(s, s.local, s.outer) })
 	}
 	if !want.oneRow && g.chance(22) {
 		fresh = g.windows(s, id, want.kinds)
@@ -83,11 +88,16 @@ func (g *Generator) selectBlock(s scope, want shape) result {
 	r := result{width: len(want.kinds), rows: f.rows}
 	switch items := g.items(s, fresh, want); {
 	case want.oneRow:
-		// The items may happen to use no aggregate.
 		r.text = "SELECT " + items + clauses
-		if !strings.Contains(clauses, " HAVING ") {
-			r.text += " HAVING count(*) >= 0"
+		if !strings.Contains(clauses, " HAVING ") && !slices.ContainsFunc(fresh, func(t term) bool { return strings.Contains(items, t.text) }) {
+			r.text += " HAVING count(*) >= 0" // so that it aggregates all the same
 		}
+	case g.chance(6) && len(id.columns) > 0 && id.unique && !want.shown:
+		keys := append([]string{g.key(s).text}, id.columns...)
+		for i := range keys {
+			keys[i] += g.direction()
+		}
+		r.text = "SELECT * FROM (SELECT " + items + clauses + " ORDER BY " + strings.Join(keys, ", ") + g.limit() + ") " + g.alias("a")
 	case slices.Contains(want.kinds, rough) || g.chance(85):
 		r.text = "SELECT " + items + clauses
 	case g.chance(70):
@@ -143,7 +153,7 @@ func (g *Generator) group(s scope, want shape) (grouped scope, id identity, clau
 				continue
 			}
 			keys, grouped.local = append(keys, key.text), append(grouped.local, key)
-			if slices.Contains(s.local, key) {
+			if slices.Contains(s.inherited, key) {
 				grouped.inherited = append(grouped.inherited, key)
 			}
 		}

@@ -25,9 +25,16 @@ func replaceable(k kind, text string) string { return opening + string(rune(k)) 
 
 func optional(text string) string { return replaceable(omissible, text) }
 
-var marks = regexp.MustCompile(opening + ".|" + closing)
+// either is a piece of text that Paraphrase spells differently.
+func either(usual, paraphrased string) string { return "\x03" + usual + "\x04" + paraphrased + "\x05" }
 
-func (q Query) String() string { return marks.ReplaceAllString(q.marked, "") }
+var marks = regexp.MustCompile(opening + ".|" + closing + "|\x03(.*?)\x04(.*?)\x05")
+
+func (q Query) String() string { return marks.ReplaceAllString(q.marked, "$1") }
+
+// Paraphrase is the same query for DuckDB, with the standard's definition in the place of each
+// IN, ANY or ALL over a subquery.
+func (q Query) Paraphrase() string { return marks.ReplaceAllString(q.marked, "$2") }
 
 // parts lists the marked parts of a text, each before those within it.
 func parts(marked string) []string {
