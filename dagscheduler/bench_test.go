@@ -1,0 +1,112 @@
+package dagscheduler
+
+import (
+	"context"
+	"runtime"
+	"testing"
+)
+
+type nothing struct{}
+
+func (nothing) Release() {}
+
+func named(label string) func() string { return func() string { return label } }
+
+func empty(partitions int, deps ...Dependency) *RDD[int] {
+	return NewRDD(named("empty"), partitions, func(_ *Task, p int, push func(int) error) error { return push(p) }, deps...)
+}
+
+func shuffleOf(parent *RDD[int]) *Shuffle[nothing] {
+	return NewShuffle(named("nothing"), parent, func(*Task) (nothing, error) { return nothing{}, nil })
+}
+
+// benchmarkJobs reports the time that run takes for each of its tasks, which do no work.
+func benchmarkJobs(b *testing.B, tasks int, run func(*Group) error) {
+	s := New(runtime.GOMAXPROCS(0), nil)
+	defer s.Close()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	b.ReportAllocs()
+	for b.Loop() {
+		g := s.NewGroup(ctx)
+		g.Description = b.Name()
+		if err := run(g); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*tasks), "ns/task")
+}
+
+func visit(g *Group, rdd *RDD[int]) error {
+	return ForEach(g, rdd, func(*Task) error { return nil }).Wait()
+}
+
+func stream(g *Group, rdd *RDD[int]) *Stream[int] {
+	return NewStream(g, rdd, func(*Task) func(int) (int, error) {
+		return func(v int) (int, error) { return v, nil }
+	})
+}
+
+func skim(g *Group, rdd *RDD[int]) error {
+	s := stream(g, rdd)
+	for {
+		if _, err := s.Next(); err != nil {
+			return s.waiter.Wait()
+		}
+	}
+}
+
+const manyTasks, manyStages = 16_000, 4_000
+
+func BenchmarkWideStage(b *testing.B) {
+	benchmarkJobs(b, manyTasks, func(g *Group) error { return visit(g, empty(manyTasks)) })
+}
+
+func BenchmarkWideStream(b *testing.B) {
+	benchmarkJobs(b, manyTasks, func(g *Group) error { return skim(g, empty(manyTasks)) })
+}
+
+func BenchmarkWideShuffle(b *testing.B) {
+	benchmarkJobs(b, 2*manyTasks, func(g *Group) error {
+		dep := shuffleOf(empty(manyTasks))
+		return ForEach(g, empty(manyTasks, dep), func(task *Task) error {
+			_, err := dep.Fetch(task)
+			return err
+		}).Wait()
+	})
+}
+
+func BenchmarkChainOfStages(b *testing.B) {
+	benchmarkJobs(b, manyStages+1, func(g *Group) error {
+		rdd := empty(1)
+		for range manyStages {
+			rdd = empty(1, shuffleOf(rdd))
+		}
+		return visit(g, rdd)
+	})
+}
+
+func BenchmarkManyParents(b *testing.B) {
+	benchmarkJobs(b, manyStages+1, func(g *Group) error {
+		deps := make([]Dependency, manyStages)
+		for i := range deps {
+			deps[i] = shuffleOf(empty(1))
+		}
+		return visit(g, empty(1, deps...))
+	})
+}
+
+// BenchmarkTinyQuery runs three jobs of one task in a row, as a query on a tiny table does.
+func BenchmarkTinyQuery(b *testing.B) {
+	benchmarkJobs(b, 3, func(g *Group) error {
+		rdd := empty(1)
+		for range 2 {
+			dep := shuffleOf(rdd)
+			if err := dep.Submit(g, nil).Wait(); err != nil {
+				return err
+			}
+			rdd = empty(1, dep)
+		}
+		return skim(g, rdd)
+	})
+}
