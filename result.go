@@ -20,7 +20,8 @@ type Result struct {
 	Fields []Field
 	// RowsAffected counts the rows that the statement inserted, updated or deleted.
 	RowsAffected int64
-	// Plan marks the output of EXPLAIN: one VARCHAR column, with a row for each line of text.
+	// Plan marks the output of EXPLAIN: one VARCHAR column, with a row for each line of text
+	// or, in the other formats, one row that holds the document.
 	Plan bool
 
 	stream *engine.Result

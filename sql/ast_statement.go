@@ -17,10 +17,11 @@ type Statement interface {
 	statement()
 }
 
-// Explain is EXPLAIN [ANALYZE] Statement. Statement is never another Explain.
+// Explain is EXPLAIN [ANALYZE] [(options)] Statement. Statement is never another Explain.
 type Explain struct {
 	Place
 	Analyze   bool
+	Format    Ident // without a name if none is given
 	Statement Statement
 }
 

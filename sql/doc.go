@@ -55,7 +55,7 @@
 // SELECT INTO, FOR UPDATE, and table names of three parts.
 //
 // In other statements: RETURNING, ON CONFLICT, WITH before a change, CHECK, foreign keys,
-// generated columns, CASCADE, ALTER COLUMN, EXPLAIN's options, transaction modes, the scopes of
+// generated columns, CASCADE, ALTER COLUMN, most EXPLAIN options, transaction modes, the scopes of
 // SET, and every statement that has no [Statement] type.
 //
 // # Differences from DuckDB

@@ -78,13 +78,33 @@ func (r *reader) refuseStatement(first int) {
 func (r *reader) explain(place Place) Statement {
 	explain := &Explain{Place: place, Analyze: r.acceptOne("analyze", "analyse")}
 	if r.sees("(") && !r.peek(0).opensQuery {
-		r.refuse("EXPLAIN with options")
+		r.explainOptions(explain)
 	}
 	if r.sees("explain") {
 		r.unexpected("")
 	}
 	explain.Statement = r.statement()
 	return explain
+}
+
+func (r *reader) explainOptions(explain *Explain) {
+	r.expect("(")
+	for more := true; more; more = r.accept(",") {
+		first := r.at
+		switch option := strings.ToUpper(r.label().Name); {
+		case option == "ANALYZE" || option == "ANALYSE":
+			if explain.Analyze = true; !r.accept("true") && !r.sees(",") && !r.sees(")") && !r.atEnd() {
+				r.refuse("a value other than TRUE for EXPLAIN option ANALYZE")
+			}
+		case option != "FORMAT":
+			r.refuseAt(first, "EXPLAIN option "+option)
+		case explain.Format.Name != "":
+			r.failAt(first, sqlerr.Syntax, "EXPLAIN option FORMAT is given twice")
+		default:
+			explain.Format = r.label()
+		}
+	}
+	r.expect(")")
 }
 
 func (r *reader) insert(place Place) Statement {

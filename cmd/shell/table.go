@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -71,12 +72,14 @@ func cell(column volley.Formatter, row int, null string) string {
 	return visible(value)
 }
 
-// printPlan prints the lines of EXPLAIN as they are.
+// printPlan prints the rows of EXPLAIN without a frame. A document keeps its line ends.
 func printPlan(out *output, result *volley.Result) (int64, error) {
 	return eachRecord(result, func(columns []volley.Formatter, rows int) error {
 		var lines []byte
 		for row := range rows {
-			lines = append(append(lines, visible(string(columns[0].Append(nil, row)))...), '\n')
+			for line := range strings.SplitSeq(string(columns[0].Append(nil, row)), "\n") {
+				lines = append(append(lines, visible(line)...), '\n')
+			}
 		}
 		return out.write(lines)
 	})

@@ -70,6 +70,10 @@ func (st *statement) explain(e *sql.Explain) (*Result, error) {
 	if e.Analyze && !onlyReads(e.Statement) {
 		return nil, sqlerr.Errorf(sqlerr.Unsupported, e.Statement.Position(), "EXPLAIN ANALYZE of anything but a query is not supported")
 	}
+	format, err := explain.FormatNamed(e.Format.Name, e.Format.Pos)
+	if err != nil {
+		return nil, err
+	}
 	plan, err := st.queryOf(e.Statement)
 	if err != nil {
 		return nil, err
@@ -78,7 +82,10 @@ func (st *statement) explain(e *sql.Explain) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := explain.Text(stages)
+	lines, err := format(stages)
+	if err != nil {
+		return nil, err
+	}
 	r := &Result{Fields: []columnar.Field{{Name: "plan", Type: columnar.TypeVarchar}}, Plan: true}
 	mem := st.db.pool.Lease()
 	defer mem.Release()

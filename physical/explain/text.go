@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,29 +17,37 @@ const (
 	gap       = "  "
 )
 
-// Text writes the plan as lines of at most 80 columns, free of control characters.
-func Text(p *Plan) []string {
-	steps := make([][]step, len(p.Stages))
-	page := page{analyzed: p.Analyzed}
-	for i := range p.Stages {
-		steps[i] = p.steps(&p.Stages[i])
-		page.makeRoom(steps[i])
-	}
-	for i := range p.Stages {
-		if i > 0 {
-			page.add(nil, "")
-		}
-		page.addStage(&p.Stages[i], steps[i])
-	}
-	lines := page.render()
+// textLines writes the plan as lines of at most 80 columns.
+func textLines(p *Plan) []string {
+	lines := stageLines(p, p.Stages)
 	if !p.Analyzed {
 		return lines
 	}
-	lines = append(lines, "")
+	return slices.Concat(lines, []string{""}, p.closingLines(), timeline(p))
+}
+
+// stageLines writes stages with their figures in the same columns.
+func stageLines(p *Plan, stages []Stage) []string {
+	steps := make([][]step, len(stages))
+	page := page{analyzed: p.Analyzed}
+	for i := range stages {
+		steps[i] = p.steps(&stages[i])
+		page.makeRoom(steps[i])
+	}
+	for i := range stages {
+		if i > 0 {
+			page.add(nil, "")
+		}
+		page.addStage(&stages[i], steps[i])
+	}
+	return page.render()
+}
+
+func (p *Plan) closingLines() (lines []string) {
 	for _, skipped := range p.Skipped {
 		lines = append(lines, wrap("Skipped stage: "+spell(skipped), pageWidth, "", gap)...)
 	}
-	return append(append(lines, wrap(p.summary(), pageWidth, "", gap)...), timeline(p)...)
+	return append(lines, wrap(p.summary(), pageWidth, "", gap)...)
 }
 
 // page is text on the left and columns of figures on the right.

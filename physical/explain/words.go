@@ -83,6 +83,22 @@ func (p *Plan) summary() string {
 	return text
 }
 
+func (p *Plan) stagesByID() map[int]*Stage {
+	byID := map[int]*Stage{}
+	for i := range p.Stages {
+		byID[p.Stages[i].ID] = &p.Stages[i]
+	}
+	return byID
+}
+
+// flow says what passed along the edges that leave a stage, if that is known.
+func (p *Plan) flow(s *Stage) string {
+	if !p.Analyzed || s == nil || s.Exchange == nil {
+		return ""
+	}
+	return count(s.Exchange.Rows, "row", "rows") + ", " + size(s.Exchange.Bytes)
+}
+
 func (s *Stage) name() string { return "Stage " + strconv.Itoa(s.ID) }
 
 func (s *Stage) outline() string {

@@ -53,6 +53,18 @@ func startsClause(text string) bool {
 	return false
 }
 
+// shorten cuts text that is wider than width, and says so.
+func shorten(text string, width int) string {
+	if uniseg.StringWidth(text) <= width {
+		return text
+	}
+	at := 0
+	for chars := uniseg.NewGraphemes(text); chars.Next() && chars.Width() < width; width -= chars.Width() {
+		_, at = chars.Positions()
+	}
+	return text[:at] + "…"
+}
+
 func padRight(text string, width int) string { return text + padding(text, width) }
 func padLeft(text string, width int) string  { return padding(text, width) + text }
 
