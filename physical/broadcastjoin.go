@@ -37,6 +37,9 @@ func (j *hashJoin) planBroadcast() {
 		return j.withOutputs(e, func(outputs []*output) error {
 			t := outputs[0].table
 			j.facts = tableFacts{t.keyFacts, t.index.Layout(), t.index.IsUnique()}
+			if t.sorted != nil {
+				j.facts.layout = "sorted index"
+			}
 			return nil
 		})
 	}

@@ -21,6 +21,8 @@ type hashJoin struct {
 
 	probeKeys, buildKeys []*expr.Expr
 	nullSafe             []bool
+	band                 inequalities
+	bandPositions        []int // of its columns, in buildCols
 	residual             []*expr.Expr
 	test                 *expr.Expr // of a mark join, unless it has become the one key
 	nullAware            bool       // it has
@@ -41,8 +43,10 @@ type hashJoin struct {
 func (q *Query) join(n *logical.Join, d demand) stream {
 	j := &hashJoin{Query: q, node: n}
 	leftKeys, rightKeys := j.splitConditions()
-	j.buildLeft = n.Kind != logical.Single && n.Test == nil && q.estimates.Rows(n.Left) < q.estimates.Rows(n.Right)
-	inner := d.plus(append(slices.Clip(j.residual), j.test)...)
+	// Without keys, only a probing row can stop at its first match.
+	mayBuildLeft := n.Kind != logical.Single && n.Test == nil && (len(leftKeys) > 0 || n.Kind.KeepsRight())
+	j.buildLeft = mayBuildLeft && q.estimates.Rows(n.Left) < q.estimates.Rows(n.Right)
+	inner := d.plus(append(slices.Clip(j.residual), n.Test)...)
 	left, right := j.sideDemands(inner, leftKeys, rightKeys)
 	probeNode, buildNode, probeDemand, buildDemand := n.Left, n.Right, left, right
 	if j.probeKeys, j.buildKeys = leftKeys, rightKeys; j.buildLeft {
@@ -50,8 +54,10 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 		j.probeKeys, j.buildKeys = rightKeys, leftKeys
 	}
 
-	build, positions := q.withColumns(q.stream(buildNode, buildDemand), inner.columns, j.buildKeys)
-	j.buildCols, j.keyPositions, j.wanted = build.cols, positions, make([]bool, len(positions))
+	j.band = j.findInequalities(logical.Outputs(buildNode), logical.Outputs(probeNode))
+	build, positions := q.withColumns(q.stream(buildNode, buildDemand), inner.columns, slices.Concat(j.buildKeys, j.band.columns))
+	j.buildCols, j.keyPositions, j.bandPositions = build.cols, positions[:len(j.buildKeys)], positions[len(j.buildKeys):]
+	j.wanted = make([]bool, len(j.buildKeys))
 	j.gathered = q.newExchange(build, fixed("gather"), func() float64 { return q.estimates.Rows(buildNode) })
 	j.planBroadcast()
 
@@ -112,7 +118,10 @@ func (j *hashJoin) splitConditions() (leftKeys, rightKeys []*expr.Expr) {
 	left, right := logical.Outputs(n.Left), logical.Outputs(n.Right)
 	var keys []*expr.Expr
 	keys, j.residual = logical.Equijoin(n.Conds, left, right)
-	if j.test = n.Test; j.test != nil && len(n.Conds) == 0 && j.test.Relation() == function.Equal {
+	if n.Kind == logical.Mark {
+		j.test = n.Test
+	}
+	if j.test != nil && len(n.Conds) == 0 && j.test.Relation() == function.Equal {
 		if keys, _ = logical.Equijoin([]*expr.Expr{j.test}, left, right); len(keys) > 0 {
 			j.test, j.nullAware = nil, true
 		}
@@ -161,7 +170,11 @@ func (j *hashJoin) wantsAnyMatch() bool {
 
 func (j *hashJoin) describe() string {
 	text := "Hash join"
-	if len(j.probeKeys) == 0 {
+	switch {
+	case len(j.probeKeys) > 0:
+	case len(j.band.bounds) > 0:
+		text = "Sorted join"
+	default:
 		text = "Nested-loop join"
 	}
 	text += fmt.Sprintf(" (%s", j.node.Kind)

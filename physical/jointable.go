@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/band"
 	"github.com/volleysql/volley/columnar/hashtable"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
@@ -17,6 +18,7 @@ type joinTable struct {
 	rows     int
 	vectors  []*columnar.Vector
 	index    *hashtable.JoinTable
+	sorted   *band.Index            // nil unless inequalities are answered by order
 	filters  []*hashtable.KeyFilter // by key, where a scan wants one
 	keyFacts []keyFacts
 }
@@ -53,8 +55,13 @@ func (j *hashJoin) buildTable(mem *columnar.Lease, workers hashtable.Workers, bl
 	for i, key := range keys {
 		t.keyFacts[i].hasNulls = key.Valid != nil && key.Valid.Count(t.rows) < t.rows
 	}
-	t.index, err = hashtable.NewJoinTable(mem, workers, t.rows, keys, j.nullSafe)
-	return t, err
+	if t.index, err = hashtable.NewJoinTable(mem, workers, t.rows, keys, j.nullSafe); err != nil || !j.wantsOrder(t) {
+		return t, err
+	}
+	return t, workers.Run(1, func(w hashtable.Worker) (err error) {
+		t.sorted, err = band.NewIndex(mem, w.Poll, t.index, keys, pick(t.vectors, j.bandPositions), j.band.bounds)
+		return err
+	})
 }
 
 func countRows(blocks []*columnar.Block) (rows int) {

@@ -1,6 +1,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/columnar/hashtable"
@@ -20,7 +22,8 @@ type prober struct {
 
 	keys       *expr.Evaluator
 	keyVectors []*columnar.Vector
-	lookup     *hashtable.Prober
+	byKey      *hashtable.Prober
+	lookup     lookup // byKey, or the search of a sorted index
 	filter     *expr.Filter
 	tester     *expr.Evaluator
 	selector   *columnar.Selector
@@ -32,13 +35,26 @@ type prober struct {
 	out                    columnar.Batch
 }
 
+// lookup lists the candidate matches of a batch, a part at a time.
+type lookup interface {
+	Start(keys []*columnar.Vector, rows int)
+	Done() bool
+	Next() (probes, builds []int32)
+	Retire(done columnar.Bitmap)
+}
+
 func (j *hashJoin) newProber(task *dagscheduler.Task, table *joinTable, matched marks, push columnar.Consumer) *prober {
 	mem := task.Mem
 	p := &prober{
-		hashJoin: j, joinTable: table, matched: matched, task: task, push: push, keys: j.evaluator(task, j.probeCols, j.probeKeys),
-		lookup: table.index.NewProber(mem, j.BatchRows), selector: columnar.NewSelector(mem), mark: columnar.NewScratch(mem),
+		hashJoin: j, joinTable: table, matched: matched, task: task, push: push,
+		byKey: table.index.NewProber(mem, j.BatchRows), selector: columnar.NewSelector(mem), mark: columnar.NewScratch(mem),
 		out: columnar.Batch{Cols: make([]columnar.Column, len(j.outputs))},
 	}
+	keys := j.probeKeys
+	if p.lookup = p.byKey; table.sorted != nil {
+		keys, p.lookup = slices.Concat(keys, j.band.values), table.sorted.NewProber(mem, j.BatchRows, j.node.Kind == logical.AsOf)
+	}
+	p.keys = j.evaluator(task, j.probeCols, keys)
 	if len(j.residual) > 0 {
 		p.filter = expr.NewFilter(mem, expr.LayoutOf(j.pairCols), j.constants(j.residual), nil)
 	}
@@ -65,7 +81,7 @@ func (p *prober) probe(in *columnar.Batch) (err error) {
 			return err
 		}
 		if p.wantsAnyMatch() {
-			err = p.record(p.lookup.NextFirst())
+			err = p.record(p.byKey.NextFirst())
 		} else {
 			err = p.probeMore(in)
 		}
@@ -118,7 +134,7 @@ func (p *prober) probeMore(in *columnar.Batch) error {
 }
 
 func (p *prober) pair(in *columnar.Batch, probes, builds []int32) *columnar.Batch {
-	if len(probes) == in.Len && p.index.KeepsOrder() {
+	if len(probes) == in.Len && p.index.KeepsOrder() && p.sorted == nil {
 		probes = nil
 	}
 	pairs := p.selector.Select(in, probes)
@@ -276,7 +292,7 @@ func (p *prober) findByFirstMatch(side *columnar.Batch) {
 		p.keyVectors = append(p.keyVectors, side.Cols[at].Vec)
 	}
 	for p.lookup.Start(p.keyVectors, side.Len); !p.lookup.Done(); {
-		rows, firsts := p.lookup.NextFirst()
+		rows, firsts := p.byKey.NextFirst()
 		for i, row := range rows {
 			p.found.Put(int(row), p.matched.has(int(firsts[i])))
 		}

@@ -43,7 +43,8 @@ func (q *Query) newScalar(deferred *expr.Expr) *scalar {
 	s := &scalar{exchange: e, value: expr.Null(deferred.Type)}
 	e.finish = func() error {
 		if e.rows > 1 {
-			return errManyRows(deferred.Pos)
+			s.value = expr.Fail(deferred.Type, errManyRows(deferred.Pos)) // only if a row needs the value
+			return nil
 		}
 		return q.withOutputs(e, func(outputs []*output) error {
 			for _, block := range blocksOf(outputs) {

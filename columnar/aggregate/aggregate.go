@@ -60,8 +60,10 @@ type Overload struct {
 	// Consumed is how many trailing arguments were constants that resolution took in, such
 	// as a quantile's fraction. They are not in Params and the accumulator does not get them.
 	Consumed int
-	Result   columnar.Type
-	Traits   Traits
+	// Constants is those arguments as text, set by the registry. It tells overloads of one name apart.
+	Constants string
+	Result    columnar.Type
+	Traits    Traits
 	// State lists the columns of an exported state. When it is not empty, New returns a
 	// Partial; when it is, all the rows of a group are brought to one accumulator.
 	State []columnar.Type

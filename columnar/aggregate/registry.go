@@ -3,9 +3,11 @@ package aggregate
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/volleysql/volley/columnar/function"
+	"github.com/volleysql/volley/columnar/literal"
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
@@ -44,5 +46,8 @@ func Resolve(name string, args []function.Arg) (*Overload, error) {
 		return nil, function.Mismatch(name, f.Usage, args)
 	}
 	o.Name = f.Name
+	for _, arg := range args[len(args)-o.Consumed:] {
+		o.Constants += ", " + strconv.Quote(literal.Format(*arg.Const)) + arg.Type.String()
+	}
 	return o, nil
 }

@@ -114,6 +114,14 @@ func Not(e *Expr) *Expr { return Call(function.Not, sqlerr.NoPos, e) }
 // IsNull tests e for NULL.
 func IsNull(e *Expr) *Expr { return Call(function.IsNull(e.Type), sqlerr.NoPos, e) }
 
+// Fail raises err for any row that reaches it, in place of a value of type t.
+func Fail(t columnar.Type, err error) *Expr {
+	return Call(&function.Overload{
+		Name: "error: " + err.Error(), Result: t,
+		Kernel: func(*columnar.Scratch, []*columnar.Vector) error { return err },
+	}, sqlerr.NoPos)
+}
+
 // And is the conjunction of any number of conditions.
 func And(args ...*Expr) *Expr { return connect(OpAnd, True, args) }
 

@@ -38,8 +38,8 @@ type JoinTable struct {
 	words  []uint64 // by row, when hashed
 
 	// A slot's rows form a chain from the last to the first. Links are rows plus one.
-	heads, next []int32
-	chained     atomic.Bool // some slot has several rows
+	heads, next    []int32
+	linked, chains atomic.Int64 // how many rows and slots are in use
 }
 
 // NewJoinTable indexes rows by keys, which are flat or codes, and which it borrows. A NULL
@@ -130,15 +130,14 @@ func (t *JoinTable) slotFinder(w Worker, slotOf []int32) func(from, n int) {
 
 func (t *JoinTable) link(from int, rows, slots []int32) {
 	heads, next := t.heads, t.next[from:]
-	var earlier int32
+	begun := 0
 	for _, row := range rows {
 		head := &heads[slots[row]]
-		earlier |= *head
+		begun += columnar.Count(*head == 0)
 		next[row], *head = *head, int32(from)+row+1
 	}
-	if earlier != 0 {
-		t.chained.Store(true)
-	}
+	t.linked.Add(int64(len(rows)))
+	t.chains.Add(int64(begun))
 }
 
 // Filter returns the filter for one key column, building it if need be. It is not safe for concurrent use.
@@ -150,7 +149,10 @@ func (t *JoinTable) Filter(ws Workers, key int) (f *KeyFilter, err error) {
 }
 
 // IsUnique reports whether it is certain that no two rows have the same key.
-func (t *JoinTable) IsUnique() bool { return !t.chained.Load() }
+func (t *JoinTable) IsUnique() bool { return t.linked.Load() == t.chains.Load() }
+
+// Chains is about the number of distinct keys.
+func (t *JoinTable) Chains() int { return int(t.chains.Load()) }
 
 // Layout names the structure that was chosen.
 func (t *JoinTable) Layout() string { return t.layout.String() }

@@ -18,6 +18,8 @@ type Function struct {
 	// Ranks says that the result is an integer that never falls within a partition, and
 	// depends on no later row.
 	Ranks bool
+	// Constants is as for an aggregate.Overload.
+	Constants string
 
 	picks     bool // the result is some row's first argument
 	aggregate *aggregate.Overload
@@ -133,5 +135,5 @@ func resolveAggregate(name string, args []function.Arg) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Function{Name: o.Name, Params: o.Params, Result: o.Result, aggregate: o, quantile: quantileRatio(o.Name, args), open: openAggregate}, nil
+	return &Function{Name: o.Name, Params: o.Params, Result: o.Result, Constants: o.Constants, aggregate: o, quantile: quantileRatio(o.Name, args), open: openAggregate}, nil
 }

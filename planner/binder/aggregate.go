@@ -50,8 +50,7 @@ func (k *block) aggregateCall(c *sql.Call) (*expr.Expr, error) {
 	if owner != k && slices.ContainsFunc(k.subqueries, func(s *pendingSubquery) bool { return expr.ColumnsOf(inputs...).Has(s.col.ID) }) {
 		return nil, k.unsupported(c, "a subquery in an aggregate of an outer query's columns")
 	}
-	// What the overload took in, such as a quantile's fraction, tells calls apart too.
-	return owner.addAggregate(call, args[len(call.Args):]), nil
+	return owner.addAggregate(call), nil
 }
 
 func (k *block) aggregateArgs(c *sql.Call) ([]*expr.Expr, error) {
@@ -107,20 +106,20 @@ func (k *block) ownerOf(used expr.ColumnSet) *block {
 
 // addAggregate returns what stands for call's result. A mean becomes a sum over a count,
 // which other calls can share.
-func (k *block) addAggregate(call logical.AggregateCall, consumed []*expr.Expr) *expr.Expr {
+func (k *block) addAggregate(call logical.AggregateCall) *expr.Expr {
 	if ratio := call.Func.Ratio; ratio != nil && !call.Distinct {
 		sum, count := k.plan.CallAggregate("sum", call.Args...), k.plan.CallAggregate("count", call.Args...)
 		sum.Filter, sum.Pos, count.Filter = call.Filter, call.Pos, call.Filter
-		return expr.Call(ratio, call.Pos, k.addAggregate(sum, nil), k.addAggregate(count, nil))
+		return expr.Call(ratio, call.Pos, k.addAggregate(sum), k.addAggregate(count))
 	}
 	g := &k.grouping
-	for i, other := range g.calls {
-		if call.SameAs(other) && slices.EqualFunc(consumed, g.consumed[i], (*expr.Expr).Equal) {
+	for _, other := range g.calls {
+		if call.SameAs(other) {
 			return other.Col
 		}
 	}
 	call.Col = k.plan.NewColumn(call.String(), call.Func.Result)
-	g.calls, g.consumed = append(g.calls, call), append(g.consumed, consumed)
+	g.calls = append(g.calls, call)
 	g.results.Add(call.Col.ID)
 	return call.Col
 }

@@ -14,11 +14,10 @@ type grouping struct {
 	inputs  expr.ColumnSet // the columns before grouping
 	results expr.ColumnSet // of calls and flags
 
-	keys     []*expr.Expr
-	sets     [][]int // of keys; nil without GROUP BY
-	calls    []logical.AggregateCall
-	consumed [][]*expr.Expr // by call
-	flags    []groupingFlags
+	keys  []*expr.Expr
+	sets  [][]int // of keys; nil without GROUP BY
+	calls []logical.AggregateCall
+	flags []groupingFlags
 }
 
 type groupingFlags struct {

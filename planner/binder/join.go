@@ -31,8 +31,8 @@ func (b *binder) aliasedJoin(j *sql.Join, s *scope) (table, error) {
 }
 
 func (b *binder) join(j *sql.Join, s *scope) (table, error) {
-	if j.AsOf {
-		return table{}, b.unsupported(j, "ASOF JOIN")
+	if j.AsOf && j.Kind != sql.InnerJoin && j.Kind != sql.LeftJoin {
+		return table{}, b.unsupported(j, "an ASOF JOIN that is not INNER or LEFT")
 	}
 	left, err := b.table(j.Left, s)
 	if err != nil {
@@ -51,12 +51,18 @@ func (b *binder) join(j *sql.Join, s *scope) (table, error) {
 	if j.Kind == sql.RightJoin {
 		join.Left, join.Right = join.Right, join.Left
 	}
+	if j.AsOf {
+		join.Kind = logical.Left
+	}
 	t := table{join, slices.Concat(left.columns, right.columns)}
 	switch {
 	case j.On != nil:
 		t.node, err = b.on(join, j.On, b.newBlock(s, t.columns))
 	case j.Kind != sql.CrossJoin:
 		t, err = b.using(join, j, left.columns, right.columns)
+	}
+	if j.AsOf && err == nil {
+		t.node, err = b.asOf(join, j)
 	}
 	if !join.Kind.KeepsRight() {
 		t.columns = left.columns

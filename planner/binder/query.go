@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/columnar/function"
 	"github.com/volleysql/volley/internal/sqlerr"
@@ -27,26 +26,8 @@ func (b *binder) query(q *sql.Query, s *scope) (r relation, err error) {
 	if err != nil || q.Limit == nil && q.Offset == nil {
 		return r, err
 	}
-	limit := &logical.Limit{Input: r.Node}
-	if limit.Count, err = b.rowCount(q.Limit, "LIMIT", logical.NoLimit); err == nil {
-		limit.Offset, err = b.rowCount(q.Offset, "OFFSET", 0)
-	}
-	r.Node = limit
+	r.Node, err = b.limit(r.Node, q, s)
 	return r, err
-}
-
-func (b *binder) rowCount(e sql.Expr, clause string, absent int64) (int64, error) {
-	if e == nil {
-		return absent, nil
-	}
-	v, err := b.constant(e, columnar.TypeBigInt, clause)
-	switch {
-	case err != nil || v.Null:
-		return absent, err
-	case v.Int.Int64() < 0:
-		return 0, b.errorf(sqlerr.Invalid, e, "%s cannot be negative", clause)
-	}
-	return min(v.Int.Int64(), logical.NoLimit), nil
 }
 
 func (b *binder) body(body sql.QueryBody, s *scope) (relation, error) {

@@ -19,10 +19,9 @@ func (c AggregateCall) Inputs() []*expr.Expr {
 	return inputs
 }
 
-// SameAs reports whether two calls are written the same. Constants that their overloads
-// took in are not compared.
+// SameAs reports whether two calls are written the same.
 func (c AggregateCall) SameAs(other AggregateCall) bool {
-	return c.Func.Name == other.Func.Name && c.Distinct == other.Distinct &&
+	return c.Func.Name == other.Func.Name && c.Func.Constants == other.Func.Constants && c.Distinct == other.Distinct &&
 		(c.Filter == other.Filter || c.Filter != nil && other.Filter != nil && c.Filter.Equal(other.Filter)) &&
 		slices.EqualFunc(c.Args, other.Args, (*expr.Expr).Equal) && slices.EqualFunc(c.OrderBy, other.OrderBy, SortKey.Equal)
 }

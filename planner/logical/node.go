@@ -90,6 +90,7 @@ const (
 	Inner  JoinKind = iota
 	Left            // the pairs, and left rows without a match beside NULLs
 	Full            // and right rows without a match too
+	AsOf            // Left, with only the match for which the inequality Test holds most narrowly
 	Single          // Left, where a second match is an error
 	Semi            // the left rows that have a match
 	Anti            // the left rows that have none
@@ -97,7 +98,7 @@ const (
 )
 
 func (k JoinKind) String() string {
-	return [...]string{"inner", "left", "full", "single", "semi", "anti", "mark"}[k]
+	return [...]string{"inner", "left", "full", "asof", "single", "semi", "anti", "mark"}[k]
 }
 
 // KeepsRight reports whether the right side's columns are in the output.

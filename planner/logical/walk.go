@@ -126,22 +126,26 @@ func IsVolatile(exprs ...*expr.Expr) bool { return slices.ContainsFunc(exprs, (*
 // Equijoin splits the conditions of a join into equalities between its sides, with the left
 // side's operand first, and the rest.
 func Equijoin(conds []*expr.Expr, left, right expr.ColumnSet) (keys, rest []*expr.Expr) {
+	return between(conds, left, right, func(r function.Relation) bool { return r == function.Equal || r == function.Same })
+}
+
+func between(conds []*expr.Expr, left, right expr.ColumnSet, wanted func(function.Relation) bool) (found, rest []*expr.Expr) {
 	for _, c := range conds {
-		if r := c.Relation(); (r == function.Equal || r == function.Same) && !c.Volatile() {
+		if r := c.Relation(); wanted(r) && !c.Volatile() {
 			a, b := expr.ColumnsOf(c.Args[0]), expr.ColumnsOf(c.Args[1])
 			switch {
 			case a.Len() == 0 || b.Len() == 0:
 			case a.Within(left) && b.Within(right):
-				keys = append(keys, c)
+				found = append(found, c)
 				continue
 			case b.Within(left) && a.Within(right):
-				keys = append(keys, expr.Compare(r, c.Args[1], c.Args[0]))
+				found = append(found, expr.Compare(r.Flip(), c.Args[1], c.Args[0]))
 				continue
 			}
 		}
 		rest = append(rest, c)
 	}
-	return keys, rest
+	return found, rest
 }
 
 // SharedScans calls visit for each reader of a shared plan in a tree.
@@ -184,4 +188,9 @@ func HasOneRowAtMost(n Node) bool {
 		return HasOneRowAtMost(n.Inputs()[0])
 	}
 	return false
+}
+
+// Inequalities is Equijoin for <, <=, > and >=.
+func Inequalities(conds []*expr.Expr, left, right expr.ColumnSet) (bounds, rest []*expr.Expr) {
+	return between(conds, left, right, func(r function.Relation) bool { return r.Holds(-1) != r.Holds(1) })
 }

@@ -29,7 +29,7 @@ func (o *optimizer) unnest(j logical.Join) logical.Node {
 			return logical.Where(n, j.Conds...)
 		}
 	}
-	if right, conds := u.lift(j.Right); !u.correlated(right) {
+	if right, conds := u.lift(j.Right); !u.correlated(right) && j.Kind != logical.AsOf {
 		j.Right, j.Conds = right, slices.Concat(conds, j.Conds)
 		return &j
 	}

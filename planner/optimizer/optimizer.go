@@ -20,13 +20,15 @@ type rule struct {
 }
 
 var rules = []rule{
-	{apply: (*optimizer).pruneColumns}, // so that unused columns correlate nothing
+	{apply: (*optimizer).shareEqualPlans}, // first, while copies are still alike
+	{apply: (*optimizer).pruneColumns},    // so that unused columns correlate nothing
 	{apply: eachRoot((*optimizer).simplify)},
 	{apply: eachRoot((*optimizer).pushFilters)}, // so that subqueries run for few rows
 	{apply: eachRoot((*optimizer).decorrelate), required: true},
 	{apply: (*optimizer).inlineShared},
 	{apply: eachRoot((*optimizer).pushFilters)},
 	{apply: (*optimizer).filterShared},
+	{apply: eachRoot((*optimizer).reduceQuantified)},
 	{apply: eachRoot((*optimizer).dropSorts)},
 	{apply: eachRoot((*optimizer).simplifyAggregates)},
 	{apply: (*optimizer).pruneColumns},
