@@ -45,15 +45,26 @@ func (o *optimizer) push(n logical.Node, conds []*expr.Expr) logical.Node {
 		below, above = o.translate(conds, n.Cols, n.Exprs)
 	case *logical.Aggregate:
 		// A condition on the keys keeps or drops whole groups. Without keys there is a row regardless.
-		onKeys, rest := split(conds, func(c *expr.Expr) bool { return len(n.Keys) > 0 && onWholeGroups(c, n.KeyCols) })
+		onKeys, rest := splitGuarded(conds, func(c *expr.Expr) bool { return len(n.Keys) > 0 && onWholeGroups(c, n.KeyCols) })
 		below, above = o.translate(onKeys, n.KeyCols, n.Keys)
 		above = append(above, rest...)
 	case *logical.Window:
-		below, above = split(conds, func(c *expr.Expr) bool { return onWholeGroups(c, n.Partition) })
+		below, above = splitGuarded(conds, func(c *expr.Expr) bool { return onWholeGroups(c, n.Partition) })
 	default:
 		return logical.Where(logical.MapInputs(n, o.pushFilters), conds...)
 	}
 	return logical.Where(logical.WithInputs(n, o.push(n.Inputs()[0], below)), above...)
+}
+
+// splitGuarded parts conditions into those that may go ahead and the rest. One that can fail
+// does not overtake another, which may be what guards it.
+func splitGuarded(conds []*expr.Expr, canGo func(*expr.Expr) bool) (ahead, rest []*expr.Expr) {
+	overtakes := false
+	return split(conds, func(c *expr.Expr) bool {
+		goes := canGo(c) && !(overtakes && c.Fallible())
+		overtakes = overtakes || !goes
+		return goes
+	})
 }
 
 // onWholeGroups reports whether c depends only on those of keys that are columns.
