@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -115,6 +116,9 @@ func (p *Plan) htmlGraph() htmlGraph {
 	return graph
 }
 
+// folders matches the start of a quoted path, which would crowd the file's name out of a box.
+var folders = regexp.MustCompile(`\B'[^']*[/\\]`)
+
 func (p *Plan) htmlNode(b *box) htmlNode {
 	s := b.stage
 	figures := count(s.Tasks, "task", "tasks")
@@ -128,7 +132,7 @@ func (p *Plan) htmlNode(b *box) htmlNode {
 	const columns = 28 // of the page's smallest type, in a box
 	return htmlNode{
 		ID: s.ID, Hue: s.hue(), X: b.centre - b.halfWidth(), Y: b.top, Figures: figures,
-		Source: shorten(spell(source.Title), columns),
+		Source: shorten(spell(folders.ReplaceAllString(source.Title, "'…/")), columns),
 		Tip:    strings.Join(convert(p.steps(s), func(s step) string { return shorten(s.Title, pageWidth) }), "\n"),
 	}
 }
@@ -163,7 +167,7 @@ func (p *Plan) htmlWorkers() (workers [][]htmlBar) {
 func ticks(extent time.Duration) []htmlTick {
 	every := time.Microsecond
 	for i := 0; every*10 < extent; i++ {
-		every = every * [...]time.Duration{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10, …
+		every = time.Duration(float64(every) * [...]float64{2, 2.5, 2}[i%3]) // 1, 2, 5, 10, …
 	}
 	marks := []htmlTick{{Label: "0"}}
 	for at := every; at < extent-every/2; at += every {

@@ -176,10 +176,10 @@ func (e *Exchange) traffic() string {
 
 // appendPipeline puts op at depth, and the operators that lead up to it at restDepth.
 func (p *Plan) appendPipeline(steps []step, op *Operator, depth, restDepth int) []step {
-	steps = append(steps, p.step(op, depth))
-	if len(op.Inputs) == 1 {
-		return p.appendPipeline(steps, &op.Inputs[0], restDepth, restDepth)
+	for ; len(op.Inputs) == 1; op, depth = &op.Inputs[0], restDepth {
+		steps = append(steps, p.step(op, depth))
 	}
+	steps = append(steps, p.step(op, depth))
 	for i := range op.Inputs {
 		steps = p.appendPipeline(steps, &op.Inputs[i], depth+1, depth+2)
 	}

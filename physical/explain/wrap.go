@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"math"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -18,22 +19,30 @@ func wrap(text string, width int, indent, hanging string) (lines []string) {
 	}
 }
 
-// cutLine takes a line from text, of one character at least. It ends before a clause if that
-// fills half the line, or else at the last space, or else inside a word.
+// cutLine takes a line from text, of one character at least. Of the spaces in the line's second
+// half, it ends at the last that is least deep in brackets, and before a clause if it can.
 func cutLine(text string, width int) (line, rest string) {
-	var at, used, space, clause int
+	var at, used, depth, space int
+	best := math.MaxInt
 	for state := -1; at < len(text); {
 		char, after, columns, next := uniseg.FirstGraphemeClusterInString(text[at:], state)
-		if char == " " {
-			space = at
-			if used >= width/2 && (strings.HasSuffix(text[:at], ",") || startsClause(after)) {
-				clause = at
+		switch char {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		case " ":
+			cost := 2 * depth
+			if used < width/2 {
+				cost = math.MaxInt
+			} else if !strings.HasSuffix(text[:at], ",") && !startsClause(after) {
+				cost += 3
+			}
+			if cost <= best {
+				best, space = cost, at
 			}
 		}
 		if used += columns; used > width && at > 0 {
-			if clause > 0 {
-				space = clause
-			}
 			if space > 0 {
 				return text[:space], text[space+1:]
 			}
