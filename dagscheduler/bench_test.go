@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-type nothing struct{}
+type nothing struct{ _ int }
 
 func (nothing) Release() {}
 
@@ -66,10 +66,12 @@ func BenchmarkWideStream(b *testing.B) {
 	benchmarkJobs(b, manyTasks, func(g *Group) error { return skim(g, empty(manyTasks)) })
 }
 
+// BenchmarkWideShuffle has as many tasks read a shuffle as can each look at all its outputs.
 func BenchmarkWideShuffle(b *testing.B) {
-	benchmarkJobs(b, 2*manyTasks, func(g *Group) error {
+	const readers = 256
+	benchmarkJobs(b, manyTasks+readers, func(g *Group) error {
 		dep := shuffleOf(empty(manyTasks))
-		return ForEach(g, empty(manyTasks, dep), func(task *Task) error {
+		return ForEach(g, empty(readers, dep), func(task *Task) error {
 			_, err := dep.Fetch(task)
 			return err
 		}).Wait()

@@ -22,7 +22,7 @@ type Step struct {
 
 // Describe cuts the lineage of rdd into the stages that a job over it has, without running any.
 func Describe[T any](g *Group, rdd *RDD[T]) []StagePlan {
-	d := describer{ids: map[*shuffle]int{}, ran: map[*node][]StageReport{}}
+	d := describer{ids: map[*shuffle]int{}, ran: map[*node][]StageReport{}, steps: map[*node]Step{}}
 	for _, report := range g.Stages() {
 		d.ran[report.rdd] = append(d.ran[report.rdd], report)
 	}
@@ -34,6 +34,7 @@ type describer struct {
 	stages []StagePlan
 	ids    map[*shuffle]int
 	ran    map[*node][]StageReport
+	steps  map[*node]Step // so that an RDD reached by many routes is described once
 }
 
 func (d *describer) stage(rdd *node, writes *shuffle) int {
@@ -54,6 +55,9 @@ func (d *describer) stage(rdd *node, writes *shuffle) int {
 }
 
 func (d *describer) step(rdd *node) Step {
+	if step, ok := d.steps[rdd]; ok {
+		return step
+	}
 	step := Step{RDD: rdd, Label: rdd.label(), Cached: rdd.isCached()}
 	if step.Cached {
 		return step
@@ -61,10 +65,11 @@ func (d *describer) step(rdd *node) Step {
 	for _, dep := range rdd.deps {
 		if narrow, wide := dep.dependency(); wide != nil {
 			step.Reads = append(step.Reads, d.ids[wide])
-		} else {
+		} else if narrow != nil {
 			step.Inputs = append(step.Inputs, d.step(narrow))
 		}
 	}
+	d.steps[rdd] = step
 	return step
 }
 

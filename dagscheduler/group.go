@@ -88,9 +88,10 @@ func (g *Group) stageStarted(rdd *node, tasks int) *StageReport {
 	return g.reports[len(g.reports)-1]
 }
 
-func (g *Group) update(r *StageReport, change func(*StageReport)) {
+func (a *attempt) update(change func(*StageReport)) {
+	g := a.job.group
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	change(r)
-	r.Elapsed = time.Since(r.Started)
+	change(a.report)
+	a.report.Elapsed = time.Since(a.report.Started)
 }

@@ -1,7 +1,6 @@
 package dagscheduler
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -68,8 +67,14 @@ type Waiter struct {
 	settled chan<- *Waiter
 }
 
-// Wait blocks until the job has settled, and returns its first error. By then no task runs
-// for its sake any more, so what they read may be freed.
+// Wait blocks until the job has settled, and returns its first error. By then its own
+// tasks have ended, as have those of every map stage that it was the last to need.
+//
+// A map stage that another job needs goes on, and Wait does not wait for it. That is safe
+// because a map task runs nothing of the job's: it reaches only the shuffle's write function
+// and lineage, which the other job holds just as much, its own scratch memory, and the outputs
+// that it has pinned itself. So what only this job's functions use may be freed now, and what a
+// shuffle's lineage uses, with the shuffle itself, once every job over it has settled.
 func (w *Waiter) Wait() error {
 	<-w.done
 	return w.err
@@ -86,7 +91,7 @@ func (w *Waiter) Duration() time.Duration {
 
 // Cancel fails the job unless it has ended. It does not wait.
 func (w *Waiter) Cancel() {
-	w.job.group.scheduler.post(jobCancelled{w.job, cancelled(context.Canceled)})
+	w.job.group.scheduler.post(jobCancelled{w.job, errCancelled})
 }
 
 func (w *Waiter) settle() {

@@ -2,18 +2,18 @@ package dagscheduler
 
 import "sync"
 
-// mailbox is a queue for one receiver, on which senders never wait.
-type mailbox[T any] struct {
+// mailbox is the event loop's queue, on which senders never wait.
+type mailbox struct {
 	mu     sync.Mutex
-	items  []T
+	items  []message
 	closed bool
 	wake   chan struct{}
 }
 
-func newMailbox[T any]() *mailbox[T] { return &mailbox[T]{wake: make(chan struct{}, 1)} }
+func newMailbox() *mailbox { return &mailbox{wake: make(chan struct{}, 1)} }
 
 // put reports false if the receiver has gone.
-func (m *mailbox[T]) put(item T) bool {
+func (m *mailbox) put(item message) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
@@ -28,8 +28,8 @@ func (m *mailbox[T]) put(item T) bool {
 }
 
 // serve handles items in order. It returns when there are none and finished reports true.
-func (m *mailbox[T]) serve(handle func(T), finished func() bool) {
-	var batch []T
+func (m *mailbox) serve(handle func(message), finished func() bool) {
+	var batch []message
 	for {
 		m.mu.Lock()
 		batch, m.items = m.items, batch[:0]

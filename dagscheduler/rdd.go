@@ -16,7 +16,9 @@
 // their own missing parents before them. Any other error fails the job at once.
 package dagscheduler
 
-// Dependency is an RDD, on which another depends narrowly, or a Shuffle.
+import "sync/atomic"
+
+// Dependency is an RDD or a Link, on which another RDD depends narrowly, or a Shuffle.
 type Dependency interface {
 	dependency() (narrow *node, wide *shuffle)
 }
@@ -85,6 +87,29 @@ func (r *RDD[T]) Compute(task *Task, partition int, push func(T) error) error {
 
 func (n *node) dependency() (*node, *shuffle) { return n, nil }
 
+// Link is a narrow dependency that can be cut, which lets go of the whole lineage behind it.
+type Link[T any] struct{ parent atomic.Pointer[RDD[T]] }
+
+// NewLink returns a link to parent.
+func NewLink[T any](parent *RDD[T]) *Link[T] {
+	l := &Link[T]{}
+	l.parent.Store(parent)
+	return l
+}
+
+// Parent is nil once the link has been cut.
+func (l *Link[T]) Parent() *RDD[T] { return l.parent.Load() }
+
+// Cut ends the dependency for good.
+func (l *Link[T]) Cut() { l.parent.Store(nil) }
+
+func (l *Link[T]) dependency() (*node, *shuffle) {
+	if parent := l.Parent(); parent != nil {
+		return &parent.node, nil
+	}
+	return nil, nil
+}
+
 // cut walks the stage that ends in n: the RDDs that it reaches through narrow dependencies
 // alone, short of what is cached. It returns the shuffles at which the stage begins.
 func (n *node) cut() (parents []*shuffle, repeat Repeatability) {
@@ -101,7 +126,7 @@ func (n *node) cut() (parents []*shuffle, repeat Repeatability) {
 			seen[dep] = true
 			if narrow, wide := dep.dependency(); wide != nil {
 				parents = append(parents, wide)
-			} else {
+			} else if narrow != nil {
 				queue = append(queue, narrow)
 			}
 		}

@@ -2,6 +2,7 @@ package dagscheduler
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"syscall"
 	"time"
@@ -33,52 +34,57 @@ type taskEnded struct {
 	err    error
 }
 
-func (m taskEnded) handle(s *Scheduler) {
+func (m *taskEnded) handle(s *Scheduler) {
 	t, st := m.task, m.task.stage
 	if st.inFlight[t.Partition] != t { // it has reported before
-		m.discardOutput()
+		s.discardOutput(m)
 		return
 	}
 	delete(st.inFlight, t.Partition)
-	s.record(m)
+	// A dropped stage may have a successor, which alone answers for what the shuffle holds.
+	void := t.attempt.number < st.validFrom || st.state == dropped
+	s.record(m, m.err == nil && !void)
 	switch {
-	case t.attempt.number < st.validFrom:
-		m.discardOutput()
+	case void:
+		s.discardOutput(m)
 		st.requeue(t.Partition)
 	case m.err != nil:
+		s.discardOutput(m) // a deferred function failed after it was written
 		s.recover(t, m.err)
 	case st.shuffle != nil:
-		st.shuffle.register(t.Partition, m.output)
+		if !st.shuffle.register(t.Partition, m.output) {
+			s.discardOutput(m)
+		}
 	default:
 		st.delivered[t.Partition] = true
+		st.remaining--
 	}
 	switch {
 	case st.state == running:
 		s.launchTasks(st)
 	case st.state == waiting && st.isComplete(): // the stragglers of a failed attempt have done it all
 		s.finishStage(st)
-	case st.state == dropped && st.drains != nil && len(st.inFlight) == 0:
+	case st.drains != nil && len(st.inFlight) == 0:
 		st.drains.draining--
 		s.settleIfDrained(st.drains)
 	}
 }
 
-func (m taskEnded) discardOutput() {
+func (s *Scheduler) discardOutput(m *taskEnded) {
 	if m.output != nil {
-		m.output.Release()
+		s.guard(m.task.stage, m.output.Release)
 	}
 }
 
-func (s *Scheduler) record(m taskEnded) {
-	t, a := m.task, m.task.attempt
-	a.job.group.update(a.report, func(r *StageReport) {
-		if m.err == nil {
-			r.Done++
-		}
-		if a.job.group.Traced {
-			r.Trace = append(r.Trace, TaskReport{t.Partition, m.err != nil, t.ticket.spans})
-		}
-	})
+// record credits finished work to the latest attempt, which counts a straggler among its tasks.
+func (s *Scheduler) record(m *taskEnded, done bool) {
+	t, a, latest := m.task, m.task.attempt, m.task.stage.attempt
+	if done {
+		latest.update(func(r *StageReport) { r.Done++ })
+	}
+	if a.job.group.Traced {
+		a.update(func(r *StageReport) { r.Trace = append(r.Trace, TaskReport{t.Partition, m.err != nil, t.ticket.spans}) })
+	}
 	if len(s.listeners) > 0 {
 		s.emit(a.job, Event{Kind: TaskEnded, Stage: t.stage.id, Attempt: a.number, Partition: t.Partition, Duration: time.Since(t.launched), Err: m.err})
 	}
@@ -96,7 +102,6 @@ func (s *Scheduler) recover(t *Task, err error) {
 	st, a := t.stage, t.stage.attempt
 	var lost *lostOutput
 	switch {
-	case st.state == dropped:
 	case t.delivered:
 		s.abort(st, unrecoverable(err))
 	case errors.As(err, &lost) && (t.attempt != a || st.state != running):
@@ -113,7 +118,7 @@ func (s *Scheduler) recover(t *Task, err error) {
 			a.retries = map[int]int{}
 		}
 		a.retries[t.Partition]++
-		a.job.group.update(a.report, func(r *StageReport) { r.Retries++ })
+		a.update(func(r *StageReport) { r.Retries++ })
 		st.requeue(t.Partition)
 	default:
 		s.abort(st, err)
@@ -124,41 +129,65 @@ func (s *Scheduler) recover(t *Task, err error) {
 func unrecoverable(err error) error {
 	var lost *lostOutput
 	if errors.As(err, &lost) {
-		return sqlerr.Errorf(sqlerr.File, sqlerr.NoPos, "%s, and the task that needed it cannot be repeated", lost.Error())
+		return sqlerr.Errorf(sqlerr.File, sqlerr.NoPos, "%s, and the task that needed it cannot be repeated", fmt.Sprint(lost))
 	}
 	return err
 }
 
-// startOver handles a stage that has lost output which was read and would not come out the
-// same again. Everything computed from it is void.
-func (s *Scheduler) startOver(origin *stage) {
-	err := sqlerr.Errorf(sqlerr.File, sqlerr.NoPos, "output of %q was lost after it was used, and cannot be repeated", origin.shuffle.label())
-	if origin.repeat == Irreplaceable {
-		s.abort(origin, err)
+// checkRepeatable deals with a stage that is about to run again and may not come out the same.
+func (s *Scheduler) checkRepeatable(st *stage) {
+	if st.shuffle == nil || st.repeat == Repeatable {
 		return
 	}
-	tainted := map[*shuffle]bool{origin.shuffle: true}
+	switch read, lost := st.shuffle.history(); {
+	case st.repeat == Irreplaceable && lost:
+		s.abort(st, st.shuffle.errUnrepeatable())
+	case read:
+		s.startOver(st.shuffle)
+	}
+}
+
+func (s *shuffle) errUnrepeatable() error {
+	return sqlerr.Errorf(sqlerr.File, sqlerr.NoPos, "output of %q was lost, and cannot be repeated", s)
+}
+
+// noteSources remembers what is computed from a shuffle that may have to start over. The
+// stages cannot tell: they go with their jobs, while their outputs stay.
+func (st *stage) noteSources() {
+	if st.shuffle == nil {
+		return
+	}
+	st.shuffle.mayStartOver = st.shuffle.mayStartOver || st.repeat == Unrepeatable
+	for _, parent := range st.parents {
+		if source := parent.shuffle; source.mayStartOver && !slices.Contains(source.derived, st.shuffle) {
+			source.derived, st.shuffle.mayStartOver = append(source.derived, st.shuffle), true
+		}
+	}
+}
+
+// startOver voids a shuffle and everything computed from it, for whichever job.
+func (s *Scheduler) startOver(origin *shuffle) {
 	var restart []*stage
-	for _, j := range slices.Clone(origin.jobs) {
+	tainted := map[*shuffle]bool{}
+	for queue := []*shuffle{origin}; len(queue) > 0; queue = queue[1:] {
+		if dep := queue[0]; !tainted[dep] {
+			tainted[dep], queue = true, append(queue, dep.derived...)
+			if s.guard(s.mapStages[origin], dep.Release); s.mapStages[dep] != nil {
+				restart = append(restart, s.mapStages[dep])
+			}
+		}
+	}
+	origin.forgetReads()
+	for _, j := range s.activeJobs() {
 		switch {
-		case !dependsOn(j.rdd, tainted):
-		case j.shuffle != nil:
-			tainted[j.shuffle] = true
+		case j.shuffle != nil || !slices.ContainsFunc(j.final.parents, func(p *stage) bool { return tainted[p.shuffle] }):
 		case j.outlet.void(j.final.nextAttempt()):
 			restart = append(restart, j.final)
 		default:
-			s.endJob(j, err)
+			s.endJob(j, origin.errUnrepeatable())
 		}
 	}
-	for dep, isTainted := range tainted {
-		if !isTainted {
-			continue
-		}
-		if dep.discard(); s.mapStages[dep] != nil {
-			restart = append(restart, s.mapStages[dep])
-		}
-	}
-	slices.SortFunc(restart, func(a, b *stage) int { return a.id - b.id })
+	slices.SortFunc(restart, byID)
 	for _, st := range restart {
 		if st.validFrom = st.nextAttempt(); st.state == running {
 			s.endAttempt(st, errVoid)
@@ -170,24 +199,4 @@ func (s *Scheduler) startOver(origin *stage) {
 			s.submitStage(st)
 		}
 	}
-}
-
-func (st *stage) nextAttempt() int {
-	if st.attempt == nil {
-		return 1
-	}
-	return st.attempt.number + 1
-}
-
-// dependsOn reports whether n is computed from a tainted shuffle, and notes for each shuffle
-// on the way whether it is tainted too.
-func dependsOn(n *node, tainted map[*shuffle]bool) (depends bool) {
-	parents, _ := n.cut()
-	for _, dep := range parents {
-		if _, known := tainted[dep]; !known {
-			tainted[dep] = dependsOn(dep.parent, tainted)
-		}
-		depends = depends || tainted[dep]
-	}
-	return depends
 }

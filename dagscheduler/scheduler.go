@@ -3,6 +3,7 @@ package dagscheduler
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,20 +11,23 @@ import (
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
-var errClosed = sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "the database is closed")
+var (
+	errClosed    = sqlerr.Errorf(sqlerr.Cancelled, sqlerr.NoPos, "the database is closed")
+	errCancelled = cancelled(context.Canceled)
+)
 
 // Scheduler runs jobs. It is safe for concurrent use.
 type Scheduler struct {
 	pool   *columnar.Pool
 	slots  *slots
-	inbox  *mailbox[message]
+	inbox  *mailbox
 	exited chan struct{}
 
 	// The rest belongs to the event loop, which never waits for a task or a caller.
 	launch           func(*Task)   // a field so that tests can play the tasks' part
 	jobs             map[*job]bool // submitted and not settled
 	mapStages        map[*shuffle]*stage
-	listeners        []*mailbox[Event]
+	listeners        []*listener
 	jobIDs, stageIDs int
 	closing          bool
 }
@@ -44,7 +48,8 @@ type (
 	closeRequested struct{}
 )
 
-// New starts a scheduler that runs at most threads tasks at once, with scratch memory from pool.
+// New starts a scheduler that runs at most threads tasks at once, with scratch memory from
+// pool, or from the Go heap if that is nil.
 func New(threads int, pool *columnar.Pool) *Scheduler {
 	s := newScheduler(threads, pool)
 	s.launch = s.startTask
@@ -54,7 +59,7 @@ func New(threads int, pool *columnar.Pool) *Scheduler {
 
 func newScheduler(threads int, pool *columnar.Pool) *Scheduler {
 	s := &Scheduler{
-		pool: pool, slots: &slots{}, inbox: newMailbox[message](), exited: make(chan struct{}),
+		pool: pool, slots: &slots{}, inbox: newMailbox(), exited: make(chan struct{}),
 		jobs: map[*job]bool{}, mapStages: map[*shuffle]*stage{},
 	}
 	s.SetThreads(threads)
@@ -80,7 +85,7 @@ func (s *Scheduler) loop() {
 	defer close(s.exited)
 	s.inbox.serve(func(m message) { m.handle(s) }, func() bool { return s.closing && len(s.jobs) == 0 })
 	for len(s.listeners) > 0 {
-		listenerChanged{events: s.listeners[0]}.handle(s)
+		listenerRemoved{s.listeners[0]}.handle(s)
 	}
 }
 
@@ -112,9 +117,14 @@ func (m horizonMoved) handle(s *Scheduler) {
 
 func (closeRequested) handle(s *Scheduler) {
 	s.closing = true
-	for j := range s.jobs {
+	for _, j := range s.activeJobs() {
 		s.endJob(j, errClosed)
 	}
+}
+
+// activeJobs lists the jobs that have not ended, oldest first.
+func (s *Scheduler) activeJobs() []*job {
+	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(s.jobs), byAge), func(j *job) bool { return j.ended })
 }
 
 // endJob decides a job's outcome and drops the stages that no other job needs.
@@ -132,15 +142,17 @@ func (s *Scheduler) endJob(j *job, err error) {
 			s.dropStage(st, j)
 		}
 	}
+	j.stages, j.final = nil, nil // a waiter that is kept must not keep them
 	s.settleIfDrained(j)
 }
 
 func (s *Scheduler) dropStage(st *stage, last *job) {
 	if st.state == running {
-		s.endAttempt(st, cmp.Or(last.waiter.err, cancelled(context.Canceled)))
+		s.endAttempt(st, cmp.Or(last.waiter.err, errCancelled))
 	}
-	st.state = dropped
-	st.cancel()
+	if st.state = dropped; st.cancel != nil {
+		st.cancel()
+	}
 	delete(s.mapStages, st.shuffle)
 	if len(st.inFlight) > 0 {
 		st.drains = last

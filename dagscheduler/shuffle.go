@@ -15,7 +15,7 @@ type Output interface {
 
 // Shuffle is a dependency on all partitions of an RDD. A map task turns each into an O, which
 // is handed over by pointer. The shuffle is also the registry of those outputs: they outlive
-// the stage that made them, until they are dropped.
+// the stage that made them, until they are dropped. All jobs over it must be of one scheduler.
 type Shuffle[O Output] struct{ shuffle }
 
 type shuffle struct {
@@ -25,7 +25,14 @@ type shuffle struct {
 
 	mu      sync.Mutex
 	outputs []*pinned // by map partition; nil where missing
-	read    bool      // since its outputs were last all discarded
+	present int
+	whole   *pinned // a snapshot that readers share, until an output is dropped
+	read    bool    // since it last started over
+	lost    bool    // an output has been dropped
+
+	// The rest belongs to the event loop.
+	mayStartOver bool       // it is unrepeatable, or computed from one that is
+	derived      []*shuffle // directly from it, if so
 }
 
 // pinned counts the references to an output: the registry's, and those of its readers.
@@ -34,9 +41,27 @@ type pinned struct {
 	refs atomic.Int32
 }
 
+func newPinned(o Output) *pinned {
+	p := &pinned{Output: o}
+	p.refs.Store(1)
+	return p
+}
+
 func (p *pinned) unpin() {
 	if p != nil && p.refs.Add(-1) == 0 {
 		p.Release()
+	}
+}
+
+// snapshot pins all outputs once, so that each reader has only one thing to pin.
+type snapshot[O Output] struct {
+	outputs []O
+	held    []*pinned
+}
+
+func (s *snapshot[O]) Release() {
+	for _, p := range s.held {
+		p.unpin()
 	}
 }
 
@@ -51,6 +76,9 @@ func NewShuffle[T any, O Output](label func() string, parent *RDD[T], write func
 
 func (s *shuffle) dependency() (*node, *shuffle) { return nil, s }
 
+// String is the shuffle's label.
+func (s *shuffle) String() string { return s.label() }
+
 // lostOutput is the error of a task whose input has gone. The scheduler recovers from it.
 type lostOutput struct {
 	shuffle   *shuffle
@@ -58,7 +86,7 @@ type lostOutput struct {
 }
 
 func (e *lostOutput) Error() string {
-	return fmt.Sprintf("the output of map task %d of %q was lost", e.partition, e.shuffle.label())
+	return fmt.Sprintf("the output of map task %d of %q was lost", e.partition, e.shuffle)
 }
 
 // Fetch returns the outputs in partition order, and keeps them alive until the task ends. The
@@ -83,20 +111,20 @@ func (s *Shuffle[O]) Fetch(task *Task) ([]O, error) {
 func (s *Shuffle[O]) Pin() (outputs []O, unpin func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if at := slices.Index(s.outputs, nil); at >= 0 {
-		return nil, nil, &lostOutput{&s.shuffle, at}
+	if s.present < len(s.outputs) {
+		return nil, nil, &lostOutput{&s.shuffle, slices.Index(s.outputs, nil)}
 	}
-	held := slices.Clone(s.outputs)
-	outputs, s.read = make([]O, len(held)), true
-	for i, p := range held {
-		p.refs.Add(1)
-		outputs[i] = p.Output.(O)
-	}
-	return outputs, func() {
-		for _, p := range held {
-			p.unpin()
+	if s.whole == nil {
+		all := &snapshot[O]{make([]O, len(s.outputs)), slices.Clone(s.outputs)}
+		for i, p := range s.outputs {
+			p.refs.Add(1)
+			all.outputs[i] = p.Output.(O)
 		}
-	}, nil
+		s.whole = newPinned(all)
+	}
+	s.read = true
+	s.whole.refs.Add(1)
+	return slices.Clone(s.whole.Output.(*snapshot[O]).outputs), s.whole.unpin, nil
 }
 
 // Damaged drops an output that a task has found unusable, and returns the error for that task to return.
@@ -107,11 +135,19 @@ func (s *shuffle) Damaged(partition int) error {
 
 // Drop forgets one map task's output. A job that needs it computes it again.
 func (s *shuffle) Drop(partition int) {
-	s.mu.Lock()
-	p := s.outputs[partition]
-	s.outputs[partition] = nil
-	s.mu.Unlock()
+	p, whole := s.unregister(partition)
+	whole.unpin()
 	p.unpin()
+}
+
+func (s *shuffle) unregister(partition int) (p, whole *pinned) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p, whole = s.outputs[partition], s.whole; p != nil {
+		s.outputs[partition], s.whole, s.lost = nil, nil, true
+		s.present--
+	}
+	return p, whole
 }
 
 // Release drops every output.
@@ -121,40 +157,44 @@ func (s *shuffle) Release() {
 	}
 }
 
-// discard drops every output, and with them the memory that any was read.
-func (s *shuffle) discard() {
-	s.Release()
+func (s *shuffle) history() (read, lost bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.read, s.lost
+}
+
+func (s *shuffle) forgetReads() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.read = false
 }
 
-func (s *shuffle) wasRead() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.read
-}
-
-// register publishes a map task's output. Of two for one partition, the first stays.
-func (s *shuffle) register(partition int, o Output) {
+// register publishes a map task's output. It reports false if the partition has one, which stays.
+func (s *shuffle) register(partition int, o Output) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.outputs[partition] != nil {
-		o.Release()
-		return
+		return false
 	}
-	s.outputs[partition] = &pinned{Output: o}
-	s.outputs[partition].refs.Store(1)
+	s.outputs[partition] = newPinned(o)
+	s.present++
+	return true
 }
 
-func (s *shuffle) has(partition int) bool {
+func (s *shuffle) missing() []int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.outputs[partition] != nil
+	partitions := make([]int, 0, len(s.outputs)-s.present)
+	for partition, p := range s.outputs {
+		if p == nil {
+			partitions = append(partitions, partition)
+		}
+	}
+	return partitions
 }
 
 func (s *shuffle) isComplete() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !slices.Contains(s.outputs, nil)
+	return s.present == len(s.outputs)
 }

@@ -1,6 +1,7 @@
 package dagscheduler
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,16 +20,17 @@ const (
 // stage is a pipeline of narrow dependencies that ends in a shuffle or in a job's results.
 // It belongs to the event loop.
 type stage struct {
-	id       int
-	rdd      *node
-	shuffle  *shuffle // that it writes; nil for a result stage
-	job      *job     // of a result stage
-	repeat   Repeatability
-	parents  []*stage
-	children []*stage
-	jobs     []*job // that need it, oldest first
+	id      int
+	rdd     *node
+	shuffle *shuffle // that it writes; nil for a result stage
+	job     *job     // of a result stage
+	repeat  Repeatability
+	parents []*stage
+	waiters []*stage // children to submit again when it has finished
+	jobs    []*job   // that need it, oldest first
 
 	// A stage has a context of its own, because it may outlive the job that made it.
+	// One that never runs has none.
 	ctx    context.Context
 	cancel context.CancelFunc
 
@@ -39,15 +41,15 @@ type stage struct {
 	pending   []int    // partitions to launch, ascending
 	launched  int      // partitions below this have been launched before
 	inFlight  map[int]*Task
-	delivered map[int]bool // by a result stage
-	drains    *job         // that settles when the last task of this dropped stage has ended
+	delivered []bool // by partition, of a result stage
+	remaining int    // results that it has yet to deliver
+	drains    *job   // that settles when the last task of this dropped stage has ended
 }
 
 // attempt is one run over the partitions that a stage lacks.
 type attempt struct {
 	number  int
 	job     *job // on whose behalf it runs
-	started time.Time
 	report  *StageReport
 	retries map[int]int // by partition
 }
@@ -56,20 +58,24 @@ type attempt struct {
 // none, and records that j needs it and those before it. A shuffle has one live stage.
 func (s *Scheduler) stageFor(j *job, rdd *node, writes *shuffle) *stage {
 	st := s.mapStages[writes]
-	switch {
-	case st == nil:
-		st = &stage{rdd: rdd, shuffle: writes, inFlight: map[int]*Task{}}
-		st.ctx, st.cancel = context.WithCancel(context.Background())
-		if writes == nil {
-			st.job, st.delivered = j, map[int]bool{}
+	if st == nil {
+		if st = (&stage{rdd: rdd, shuffle: writes}); writes == nil {
+			st.job, st.delivered, st.remaining = j, make([]bool, rdd.partitions), len(j.partitions)
 		} else {
 			s.mapStages[writes] = st
 		}
-	case slices.Contains(st.jobs, j):
+	}
+	at, needed := slices.BinarySearchFunc(st.jobs, j, byAge)
+	if needed {
 		return st
 	}
-	st.jobs, j.stages = append(st.jobs, j), append(j.stages, st)
-	if !st.isComplete() { // nothing beneath a complete stage has to run
+	st.jobs, j.stages = slices.Insert(st.jobs, at, j), append(j.stages, st)
+	switch {
+	case st.state != idle: // it counts on the parents that it has, whatever is cached by now
+		for _, parent := range st.parents {
+			s.stageFor(j, parent.rdd, parent.shuffle)
+		}
+	case !st.isComplete(): // nothing beneath a complete stage has to run
 		s.findParents(st)
 	}
 	if st.id == 0 {
@@ -79,17 +85,28 @@ func (s *Scheduler) stageFor(j *job, rdd *node, writes *shuffle) *stage {
 	return st
 }
 
+func byAge(a, b *job) int  { return cmp.Compare(a.id, b.id) }
+func byID(a, b *stage) int { return cmp.Compare(a.id, b.id) }
+
 // findParents looks afresh, since what is cached may have changed.
 func (s *Scheduler) findParents(st *stage) {
 	var shuffles []*shuffle
-	shuffles, st.repeat = st.rdd.cut()
+	s.guard(st, func() { shuffles, st.repeat = st.rdd.cut() })
 	st.parents = make([]*stage, len(shuffles))
 	for i, dep := range shuffles {
 		for _, j := range st.jobs {
 			st.parents[i] = s.stageFor(j, dep.parent, dep)
 		}
-		if parent := st.parents[i]; !slices.Contains(parent.children, st) {
-			parent.children = append(parent.children, st)
+	}
+	slices.SortFunc(st.parents, byID)
+}
+
+// guard runs a caller's code on the event loop. A panic in it fails the stage's jobs, by a
+// message of its own so that the present one is handled to its end.
+func (s *Scheduler) guard(st *stage, foreign func()) {
+	if err := protect(foreign); err != nil {
+		for _, j := range st.jobs {
+			s.post(jobCancelled{j, err})
 		}
 	}
 }
@@ -98,20 +115,15 @@ func (st *stage) isComplete() bool {
 	if st.shuffle != nil {
 		return st.shuffle.isComplete()
 	}
-	return len(st.delivered) == len(st.job.partitions)
+	return st.remaining == 0
 }
 
 // missing lists the partitions that are neither done nor being worked on.
-func (st *stage) missing() (partitions []int) {
+func (st *stage) missing() []int {
 	if st.shuffle == nil {
 		return slices.DeleteFunc(slices.Clone(st.job.partitions), func(p int) bool { return st.delivered[p] || st.inFlight[p] != nil })
 	}
-	for p := range st.rdd.partitions {
-		if !st.shuffle.has(p) && st.inFlight[p] == nil {
-			partitions = append(partitions, p)
-		}
-	}
-	return partitions
+	return slices.DeleteFunc(st.shuffle.missing(), func(p int) bool { return st.inFlight[p] != nil })
 }
 
 // submitStage runs a stage, or first those of its parents whose output is missing.
@@ -124,29 +136,43 @@ func (s *Scheduler) submitStage(st *stage) {
 		return
 	}
 	st.state = waiting
-	if s.findParents(st); st.shuffle != nil && st.repeat != Repeatable && st.shuffle.wasRead() {
-		s.startOver(st)
-	}
-	s.startWhenReady(st)
-}
-
-// startWhenReady starts a waiting stage if all its input is there, and otherwise asks for what is not.
-func (s *Scheduler) startWhenReady(st *stage) {
-	ready := true
+	s.findParents(st)
+	s.checkRepeatable(st)
+	var awaited *stage
 	for _, parent := range st.parents {
 		if st.state == waiting && !parent.isComplete() {
-			ready = false
+			awaited = parent
 			s.submitStage(parent)
 		}
 	}
-	if !ready || st.state != waiting {
-		return
+	switch {
+	case st.state != waiting:
+	case awaited != nil:
+		// Waiting for the last alone spares a stage with many parents a look at all after each.
+		awaited.waiters = append(awaited.waiters, st)
+	default:
+		s.startAttempt(st)
 	}
+}
+
+func (s *Scheduler) startAttempt(st *stage) {
+	if st.attempt == nil {
+		st.inFlight = map[int]*Task{}
+		st.ctx, st.cancel = context.WithCancel(context.Background())
+	}
+	st.noteSources()
 	st.state, st.pending = running, st.missing()
-	next := &attempt{number: st.nextAttempt(), job: st.jobs[0], started: time.Now()}
+	next := &attempt{number: st.nextAttempt(), job: st.jobs[0]}
 	st.attempt, next.report = next, next.job.group.stageStarted(st.rdd, len(st.pending)+len(st.inFlight))
 	s.emit(next.job, Event{Kind: StageStarted, Stage: st.id, Attempt: next.number, Tasks: len(st.pending)})
 	s.launchTasks(st)
+}
+
+func (st *stage) nextAttempt() int {
+	if st.attempt == nil {
+		return 1
+	}
+	return st.attempt.number + 1
 }
 
 // launchTasks starts pending tasks in partition order, a few more than can run, so that a
@@ -175,7 +201,7 @@ func (s *Scheduler) launchTasks(st *stage) {
 
 func (s *Scheduler) endAttempt(st *stage, err error) {
 	a := st.attempt
-	s.emit(a.job, Event{Kind: StageEnded, Stage: st.id, Attempt: a.number, Duration: time.Since(a.started), Err: err})
+	s.emit(a.job, Event{Kind: StageEnded, Stage: st.id, Attempt: a.number, Duration: time.Since(a.report.Started), Err: err})
 }
 
 func (s *Scheduler) finishStage(st *stage) {
@@ -185,8 +211,14 @@ func (s *Scheduler) finishStage(st *stage) {
 			s.endJob(j, nil)
 		}
 	}
-	for _, child := range st.children {
-		s.startWhenReady(child)
+	waiters := slices.DeleteFunc(st.waiters, func(child *stage) bool { return child.state != waiting })
+	st.waiters = nil
+	slices.SortStableFunc(waiters, func(a, b *stage) int { return byAge(a.jobs[0], b.jobs[0]) })
+	for _, child := range waiters {
+		if child.state == waiting {
+			child.state = idle
+			s.submitStage(child)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ type Stream[R any] struct {
 	queues  []chan R // by partition; made as the horizon reaches them, and closed on success
 	current int
 	horizon int
+	err     error // that Next has returned, and will again
 }
 
 // NewStream submits a job that passes each element of rdd through a converter, which open
@@ -70,7 +71,14 @@ func (s *Stream[R]) widen(n int) bool {
 }
 
 // Next returns the next element, io.EOF after the last, or the job's error.
-func (s *Stream[R]) Next() (R, error) {
+func (s *Stream[R]) Next() (result R, err error) {
+	if s.err == nil {
+		result, s.err = s.next()
+	}
+	return result, s.err
+}
+
+func (s *Stream[R]) next() (R, error) {
 	var none R
 	for settled := s.waiter.done; s.current < len(s.queues); {
 		select {
@@ -78,6 +86,7 @@ func (s *Stream[R]) Next() (R, error) {
 			if ok {
 				return result, nil
 			}
+			s.queues[s.current] = nil
 			if s.current++; s.widen(1) {
 				s.waiter.job.group.scheduler.post(horizonMoved{s.waiter.job, s.horizon})
 			}

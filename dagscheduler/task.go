@@ -28,7 +28,7 @@ type Task struct {
 	ctx       context.Context
 	slots     *slots
 	ticket    ticket
-	since     time.Time     // when it got its slot
+	since     time.Time     // when it got its slot; zero while it has none
 	busy      time.Duration // before that
 	watcher   func() error
 	deferred  []func()
@@ -47,45 +47,59 @@ func (s *Scheduler) newTask(st *stage, partition int) *Task {
 
 // startTask queues the task for a slot from the event loop, so tasks start in partition order.
 func (s *Scheduler) startTask(t *Task) {
-	writes, result := t.stage.shuffle, t.stage.job
 	s.slots.request(&t.ticket)
 	go func() {
-		ended := taskEnded{task: t}
-		ended.err = t.run(func(t *Task) error {
-			if writes == nil {
-				return result.result(t)
-			}
-			output, err := writes.write(t)
-			if err == nil {
-				ended.output = output
-			}
-			return err
-		})
-		s.post(ended)
+		ended := &taskEnded{task: t}
+		defer s.post(ended)
+		t.run(&ended.err, ended.work)
 	}()
 }
 
-// run does a task's work once it has the slot that it asked for. This is the boundary at
-// which a panic becomes an error.
-func (t *Task) run(work func(*Task) error) (err error) {
+// work reads only what never changes in a stage.
+func (m *taskEnded) work(t *Task) error {
+	if t.stage.shuffle == nil {
+		return t.stage.job.result(t)
+	}
+	output, err := t.stage.shuffle.write(t)
+	if err == nil {
+		m.output = output
+	}
+	return err
+}
+
+var errExited = sqlerr.Errorf(sqlerr.Internal, sqlerr.NoPos, "internal error: a task ended its goroutine")
+
+// run does a task's work once it has the slot that it asked for. This is the boundary at which
+// a panic becomes an error. That is set rather than returned, as runtime.Goexit never returns.
+func (t *Task) run(err *error, work func(*Task) error) {
+	*err = errExited
+	defer func() {
+		if r := recover(); r != nil {
+			*err = sqlerr.FromPanic(r)
+		}
+		for _, f := range t.deferred {
+			*err = cmp.Or(*err, protect(f))
+		}
+		t.Mem.Release()
+		t.stopClock()
+		t.slots.release(&t.ticket)
+	}()
+	if stop := cmp.Or(t.awaitSlot(), t.Poll()); stop != nil {
+		*err = stop
+		return
+	}
+	*err = work(t)
+}
+
+// protect returns f's panic as an error.
+func protect(f func()) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = sqlerr.FromPanic(r)
 		}
-		for _, f := range t.deferred {
-			f()
-		}
-		t.Mem.Release()
-		t.busy = t.Busy()
-		t.slots.release(&t.ticket)
 	}()
-	if err := t.awaitSlot(); err != nil {
-		return err
-	}
-	if err := t.Poll(); err != nil {
-		return err
-	}
-	return work(t)
+	f()
+	return nil
 }
 
 func (t *Task) awaitSlot() error {
@@ -96,6 +110,11 @@ func (t *Task) awaitSlot() error {
 	}
 	return t.ctx.Err()
 }
+
+func (t *Task) stopClock() { t.busy, t.since = t.Busy(), time.Time{} }
+
+// Context ends when no job needs the task any more.
+func (t *Task) Context() context.Context { return t.ctx }
 
 // Poll is to be called at every batch, also within long loops. It returns an error if the
 // task should stop, and gives way to another group when the task has had its turn.
@@ -114,7 +133,7 @@ func (t *Task) Poll() error {
 		}
 	}
 	if t.slots.contended.Load() && time.Since(t.since) >= timeSlice {
-		t.busy = t.Busy()
+		t.stopClock()
 		t.slots.yield(&t.ticket)
 		return t.awaitSlot()
 	}
@@ -129,7 +148,12 @@ func (t *Task) Watch(check func() error) { t.watcher = check }
 func (t *Task) Defer(f func()) { t.deferred = append(t.deferred, f) }
 
 // Busy is how long the task, and those that it forked, have held slots.
-func (t *Task) Busy() time.Duration { return t.busy + time.Since(t.since) }
+func (t *Task) Busy() time.Duration {
+	if t.since.IsZero() {
+		return t.busy
+	}
+	return t.busy + time.Since(t.since)
+}
 
 // Setbacks is how often this partition, or its stage in a row, has failed before.
 func (t *Task) Setbacks() int { return t.setbacks }
@@ -174,7 +198,7 @@ func (t *Task) Fork(parts int, work func(*Task) error) error {
 			*child = Task{Partition: i, Mem: t.Mem.Pool().Lease(), setbacks: t.setbacks, effects: !t.CanRetry(),
 				ctx: t.ctx, slots: t.slots, ticket: newTicket(t.ticket.group)}
 			t.slots.requestFirst(&child.ticket)
-			running.Go(func() { errs[i] = child.run(work) })
+			running.Go(func() { child.run(&errs[i], work) })
 		}
 		running.Wait()
 		for i := range children {
@@ -187,7 +211,7 @@ func (t *Task) Fork(parts int, work func(*Task) error) error {
 
 // block runs wait, which must return when the task is cancelled, without holding a slot.
 func (t *Task) block(wait func()) error {
-	t.busy = t.Busy()
+	t.stopClock()
 	t.slots.release(&t.ticket)
 	wait()
 	t.slots.requestFirst(&t.ticket)
