@@ -16,16 +16,13 @@ type Config struct {
 	Threads int
 }
 
-// maxThreads bounds the tasks and buffers that a mistyped option could ask for.
-const maxThreads = 1024
-
 // Database is a catalog of tables in memory, and the threads that query it. It is safe for concurrent use.
 type Database struct{ engine *engine.Database }
 
 // Open returns a new, empty database.
 func Open(config Config) (*Database, error) {
-	if config.Threads < 0 || config.Threads > maxThreads {
-		return nil, errorf(InvalidError, "threads must be from 1 to %d, or 0 for one per processor, not %d", maxThreads, config.Threads)
+	if config.Threads < 0 || config.Threads > engine.MaxThreads {
+		return nil, errorf(InvalidError, "threads must be from 1 to %d, or 0 for one per processor, not %d", engine.MaxThreads, config.Threads)
 	}
 	return &Database{engine.Open(engine.Config{Threads: config.Threads})}, nil
 }

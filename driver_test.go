@@ -147,20 +147,8 @@ func TestErrorInMidStream(t *testing.T) {
 	wantError(t, err, volley.DataError, "SMALLINT")
 }
 
-// openForTransactions skips the test for as long as the engine refuses BEGIN.
-func openForTransactions(t *testing.T) *sql.DB {
-	t.Helper()
-	db := open(t)
-	_, err := db.Exec("BEGIN; ROLLBACK")
-	if e, ok := errors.AsType[*volley.Error](err); ok && e.Kind == volley.UnsupportedError {
-		t.Skip("BEGIN is refused:", err)
-	}
-	check(t, err)
-	return db
-}
-
 func TestTransactions(t *testing.T) {
-	db := openForTransactions(t)
+	db := open(t)
 	exec(t, db, "CREATE TABLE t (x INT)")
 	for committed, end := range []func(*sql.Tx) error{(*sql.Tx).Rollback, (*sql.Tx).Commit} {
 		tx, err := db.Begin()
@@ -186,7 +174,7 @@ func TestRefusedTransactionOptions(t *testing.T) {
 }
 
 func TestWritingWhileReadingInOneTransaction(t *testing.T) {
-	db := openForTransactions(t)
+	db := open(t)
 	exec(t, db, "CREATE TABLE t AS SELECT i FROM range(50000) t(i)")
 	tx, err := db.Begin()
 	check(t, err)

@@ -50,7 +50,8 @@ func (r *Result) drain() error {
 	}
 }
 
-// Formatter prints the values in one column of a record, as a cast to VARCHAR does in UTC.
+// Formatter prints the values in one column of a record, as a cast to VARCHAR does in the
+// connection's time zone.
 type Formatter struct {
 	format arrowio.Formatter
 	isNull func(row int) bool
@@ -60,7 +61,7 @@ type Formatter struct {
 func (r *Result) Formatters(record arrow.Record) []Formatter {
 	formatters := make([]Formatter, len(r.Fields))
 	for i, column := range record.Columns() {
-		formatters[i] = Formatter{arrowio.NewFormatter(r.Fields[i].Type, column), arrowio.Nulls(column)}
+		formatters[i] = Formatter{arrowio.NewFormatterIn(r.stream.Zone, r.Fields[i].Type, column), arrowio.Nulls(column)}
 	}
 	return formatters
 }

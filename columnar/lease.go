@@ -44,6 +44,9 @@ func (l *Lease) alloc(size int) []byte {
 		return Reinterpret[byte](make([]uint64, (size+7)/8))[:size]
 	}
 	p := l.pool.take(size)
+	if l.pool.Allocated != nil {
+		l.pool.Allocated()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.pieces == nil {

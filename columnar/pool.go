@@ -19,6 +19,9 @@ const (
 // double it. It takes the lowest gap that fits, so the same warm pages serve again and again.
 // The zero value is an empty pool. It is safe for concurrent use.
 type Pool struct {
+	// Allocated, if set before the first use, is called after each allocation. It may release other leases.
+	Allocated func()
+
 	mu      sync.Mutex
 	regions []*region
 	inUse   int64

@@ -11,7 +11,7 @@ type Parsed struct {
 
 // Statement is one of *Query, *Explain, *CreateTable, *CreateView, *Drop, *Insert, *Update,
 // *Delete, *Transaction, *AddColumn, *DropColumn, *RenameColumn, *RenameTable, *Describe,
-// *Summarize, *ShowTables and *Set.
+// *Summarize, *ShowTables, *Cache and *Set.
 type Statement interface {
 	Node
 	statement()

@@ -60,6 +60,6 @@ var refusedSyntax = map[string]string{
 
 // refusedStatements are the first words of statements that Volley does not run.
 var refusedStatements = wordSet(`
-	analyse analyze attach cache call checkpoint comment copy deallocate declare detach execute export
+	analyse analyze attach call checkpoint comment copy deallocate declare detach execute export
 	force grant import install load lock merge pivot pragma prepare refresh release replace revoke
-	savepoint table uncache unpivot use vacuum`)
+	savepoint table unpivot use vacuum`)

@@ -49,6 +49,8 @@ func (r *reader) statement() Statement {
 			r.refuseStatement(first)
 		}
 		return &ShowTables{place}
+	case "cache", "uncache":
+		return r.cache(first, word == "uncache")
 	case "set":
 		return r.set(first)
 	case "reset":

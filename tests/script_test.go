@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/volleysql/volley/columnar/kernel"
+	"github.com/volleysql/volley/internal/chaos"
 	"github.com/volleysql/volley/internal/engine"
 	"github.com/volleysql/volley/internal/sqlerr"
 )
@@ -34,6 +35,7 @@ var configurations = []configuration{
 	{name: "serial", Config: engine.Config{Threads: 1, Partitions: 1}},
 	{name: "partitions-7", Config: engine.Config{Threads: 3, Partitions: 7, BatchRows: 5}},
 	{name: "simd-off", Config: engine.Config{Threads: 2}, portable: true},
+	{name: "chaos", Config: engine.Config{Threads: 3, Partitions: 4, BatchRows: 16, Chaos: chaos.New(1, 10, 12)}},
 }
 
 func (c configuration) isDefault() bool { return c == configurations[0] }

@@ -1,6 +1,8 @@
 package arrowio
 
 import (
+	"time"
+
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
@@ -13,6 +15,11 @@ type Formatter func(dst []byte, row int) []byte
 
 // NewFormatter prints an exported column of type t as a cast to VARCHAR would in UTC.
 func NewFormatter(t columnar.Type, column arrow.Array) Formatter {
+	return NewFormatterIn(time.UTC, t, column)
+}
+
+// NewFormatterIn is NewFormatter for any time zone.
+func NewFormatterIn(zone *time.Location, t columnar.Type, column arrow.Array) Formatter {
 	switch a := column.(type) {
 	case *array.Boolean:
 		return func(dst []byte, row int) []byte { return literal.AppendBool(dst, a.Value(row)) }
@@ -45,7 +52,7 @@ func NewFormatter(t columnar.Type, column arrow.Array) Formatter {
 		if t == columnar.TypeTimestamp {
 			return integers(a.TimestampValues(), literal.AppendTimestamp)
 		}
-		return func(dst []byte, row int) []byte { return literal.AppendTimestampTZ(dst, int64(a.Value(row)), nil) }
+		return func(dst []byte, row int) []byte { return literal.AppendTimestampTZ(dst, int64(a.Value(row)), zone) }
 	case *array.MonthDayNanoInterval:
 		return func(dst []byte, row int) []byte {
 			x := a.Value(row)

@@ -141,7 +141,7 @@ func dateNowFunctions() []Scalar {
 			Resolve: func(env *Env, args []Arg) (*Overload, error) {
 				now, zone := env.Now.UnixMicro(), env.Zone
 				return cheapest([]Overload{{
-					Params: types(columnar.TypeInterval), Result: columnar.TypeTimestampTZ,
+					Params: types(columnar.TypeInterval), Result: columnar.TypeTimestampTZ, Traits: ReadsClock,
 					Kernel: temporalUnary("ago", func(v columnar.Interval) (int64, bool) {
 						back, negated := intervalTimes(v, -1)
 						instant, fits := calendar.AddIn(zone, now, back)
@@ -156,7 +156,7 @@ func dateNowFunctions() []Scalar {
 func nowFunction(name, doc string, t columnar.Type, read func(*Env) int64, aliases ...string) Scalar {
 	return Scalar{Name: name, Aliases: aliases, Usage: name + "()", Doc: doc, Resolve: func(env *Env, args []Arg) (*Overload, error) {
 		value := columnar.IntValue(t, read(env))
-		return cheapest([]Overload{{Result: t, Traits: Infallible, Kernel: func(out *columnar.Scratch, _ []*columnar.Vector) error {
+		return cheapest([]Overload{{Result: t, Traits: Infallible | ReadsClock, Kernel: func(out *columnar.Scratch, _ []*columnar.Vector) error {
 			out.Repeat(value, out.Len)
 			return nil
 		}}}, args), nil

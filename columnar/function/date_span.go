@@ -144,7 +144,7 @@ func resolveAge(env *Env, args []Arg) (*Overload, error) {
 	return forTemporal(types(columnar.TypeTimestamp, columnar.TypeTimestampTZ), func(t columnar.Type, zone *time.Location) Overload {
 		if len(args) == 1 {
 			midnight, _ := calendar.Instant(zone, today, 0)
-			return Overload{Params: types(t), Result: columnar.TypeInterval, Traits: Infallible, Kernel: onFinite(func(start int64) columnar.Interval {
+			return Overload{Params: types(t), Result: columnar.TypeInterval, Traits: Infallible | ReadsClock, Kernel: onFinite(func(start int64) columnar.Interval {
 				return ageBetween(zone, start, midnight)
 			})}
 		}

@@ -40,6 +40,8 @@ const (
 	Relabel
 	// Monotonic marks a function of one argument whose result never falls as that rises.
 	Monotonic
+	// ReadsClock marks a function whose answer depends on when the statement began.
+	ReadsClock
 )
 
 // Overload is a function for one list of argument types.

@@ -16,10 +16,12 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"time"
 
 	"github.com/volleysql/volley/columnar"
 )
@@ -36,6 +38,7 @@ type File struct {
 	handle  *os.File
 	dataEnd int64 // where the footer starts
 	footer  footer
+	version Version
 	columns []column
 	fields  []columnar.Field
 }
@@ -107,6 +110,7 @@ func (f *File) readFooter() error {
 	if err != nil {
 		return err
 	}
+	f.version.footer = maphash.Bytes(footerSeed, encoded)
 	if _, err := newThriftDecoder().decode(encoded, &f.footer); err != nil {
 		return damaged("the footer is damaged: %w", err)
 	}
@@ -122,8 +126,9 @@ func (f *File) readFooter() error {
 }
 
 func (f *File) encodedFooter() ([]byte, error) {
+	f.version.opened = time.Now()
 	info, err := f.handle.Stat()
-	switch {
+	switch f.version.info = info; {
 	case err != nil:
 		return nil, withoutPath(err)
 	case info.IsDir():

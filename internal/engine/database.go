@@ -27,6 +27,7 @@ type Config struct {
 	BatchRows    int
 	Partitions   int
 	MinimalRules bool
+	Chaos        dagscheduler.Chaos
 }
 
 // Database is an in-memory database. It is safe for concurrent use.
@@ -34,6 +35,7 @@ type Database struct {
 	config    Config
 	pool      *columnar.Pool
 	scheduler *dagscheduler.Scheduler
+	cached    *cachedSet
 	// writer holds a token while a statement or a transaction changes the catalog.
 	writer chan struct{}
 	closed chan struct{}
@@ -53,6 +55,7 @@ func Open(c Config) *Database {
 		config: c, pool: new(columnar.Pool), writer: make(chan struct{}, 1), closed: make(chan struct{}),
 		catalog: catalog.New(), results: map[*Result]bool{}, sessions: map[*Session]bool{},
 	}
+	db.cached = newCachedSet(db.pool)
 	db.scheduler = dagscheduler.New(c.Threads, db.pool)
 	return db
 }
@@ -77,10 +80,11 @@ func (db *Database) Close() {
 	for r := range open {
 		r.release()
 	}
+	db.cached.close()
 	db.pool.Trim()
 }
 
-// MemoryInUse is the bytes of pooled memory that tables and queries hold.
+// MemoryInUse is the bytes of pooled memory that tables, the cache and queries hold.
 func (db *Database) MemoryInUse() int64 { return db.pool.InUse() }
 
 func (db *Database) physicalConfig() physical.Config {

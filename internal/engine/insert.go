@@ -35,28 +35,22 @@ func (st *statement) insert(insert *sql.Insert) error {
 }
 
 // appendRows returns t with the plan's rows after its own.
-func (st *statement) appendRows(t *table.Table, plan *logical.Plan) (_ *table.Table, err error) {
-	var writers []*table.Writer
-	defer func() {
-		for _, w := range writers {
-			w.Release()
-		}
-	}()
-	newWriter := func() *table.Writer {
-		writers = append(writers, table.NewWriter(st.db.pool, t.Fields()))
-		return writers[len(writers)-1]
+func (st *statement) appendRows(t *table.Table, plan *logical.Plan) (grown *table.Table, err error) {
+	take := func(writers ...*table.Writer) {
+		grown = st.hold(t.Append(writers...))
+		st.affected = grown.Rows() - t.Rows()
 	}
-	if rows := constantRows(plan); rows != nil {
-		err = writeConstants(newWriter(), rows)
-	} else {
-		err = st.writeQuery(newWriter, plan)
+	rows := constantRows(plan)
+	if rows == nil {
+		err = st.writeQuery(plan, t.Fields(), take)
+		return grown, err
 	}
-	if err != nil {
-		return nil, err
+	w := table.NewWriter(st.db.pool, t.Fields())
+	defer w.Release()
+	if err = writeConstants(w, rows); err == nil {
+		take(w)
 	}
-	grown := st.hold(t.Append(writers...))
-	st.affected = grown.Rows() - t.Rows()
-	return grown, nil
+	return grown, err
 }
 
 // constantRows is the plan's rows if they are few and binding has left nothing to compute.
@@ -85,22 +79,40 @@ func writeConstants(w *table.Writer, rows [][]*expr.Expr) error {
 	return w.Append(&batch)
 }
 
-// writeQuery gives each partition of the plan's rows a writer, in their order.
-func (st *statement) writeQuery(newWriter func() *table.Writer, plan *logical.Plan) error {
-	rdd, err := st.prepare(plan).Lineage()
+// writeQuery runs a plan and lends take a writer for each partition of its rows, in their order.
+// Each run of a task has a writer of its own, so that one which fails half way can be repeated.
+func (st *statement) writeQuery(plan *logical.Plan, fields []columnar.Field, take func(...*table.Writer)) error {
+	query := st.newQuery(plan)
+	defer query.Close()
+	rdd, err := query.Lineage()
 	if err != nil {
 		return err
 	}
 	writers := make([]*table.Writer, rdd.Partitions())
-	for i := range writers {
-		writers[i] = newWriter()
-	}
-	return dagscheduler.ForEach(st.group, rdd, func(task *dagscheduler.Task) error {
-		w := writers[task.Partition]
-		err := rdd.Compute(task, task.Partition, w.Append)
-		if err == nil {
+	defer func() {
+		for _, w := range writers {
+			if w != nil {
+				w.Release()
+			}
+		}
+	}()
+	err = dagscheduler.Submit(st.group, rdd, rdd.All(), func(task *dagscheduler.Task) (w *table.Writer, err error) {
+		w = table.NewWriter(st.db.pool, fields)
+		task.Defer(func() {
+			if !task.Delivered() {
+				w.Release()
+			}
+		})
+		if err = rdd.Compute(task, task.Partition, w.Append); err == nil {
 			w.Finish()
 		}
-		return err
+		return w, err
+	}, func(partition int, w *table.Writer) error {
+		writers[partition] = w
+		return nil
 	}).Wait()
+	if err == nil {
+		take(writers...)
+	}
+	return err
 }

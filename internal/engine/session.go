@@ -39,6 +39,7 @@ func (s *Session) Close() {
 	defer s.db.mu.Unlock()
 	s.dropCatalogs()
 	delete(s.db.sessions, s)
+	s.db.uncacheDropped()
 }
 
 // Request is a statement to run.
@@ -67,6 +68,8 @@ func (s *Session) Run(ctx context.Context, req Request) (result *Result, err err
 		return &Result{}, s.control(node)
 	case *sql.Set:
 		return &Result{}, s.set(ctx, req, node)
+	case *sql.Cache:
+		return &Result{}, s.cache(ctx, req, node)
 	}
 	if onlyReads(req.Statement.Statement) {
 		return s.read(ctx, req)

@@ -2,19 +2,24 @@ package engine
 
 import (
 	"context"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/cache"
 	"github.com/volleysql/volley/columnar/calendar"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/binder"
 	"github.com/volleysql/volley/sql"
 )
 
-// maxThreads bounds the tasks and buffers that a mistyped setting could ask for.
-const maxThreads = 1024
+// MaxThreads bounds the tasks and buffers that a mistyped setting could ask for.
+const MaxThreads = 1024
 
 // setting is something that SET can change. No transaction undoes that.
 type setting struct {
@@ -28,6 +33,7 @@ var settings = []setting{
 	{"threads", func(s *Session) columnar.Value {
 		return columnar.IntValue(columnar.TypeBigInt, int64(s.db.config.Threads))
 	}, setThreads},
+	{"cache_limit", func(*Session) columnar.Value { return columnar.TextValue(strconv.FormatInt(cache.DefaultLimit(), 10)) }, setCacheLimit},
 }
 
 func setZone(s *Session, v columnar.Value) error {
@@ -41,10 +47,19 @@ func setZone(s *Session, v columnar.Value) error {
 
 func setThreads(s *Session, v columnar.Value) error {
 	n := v.Int.Int64()
-	if n < 1 || n > maxThreads {
-		return sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "threads must be from 1 to %d, not %d", maxThreads, n)
+	if n < 1 || n > MaxThreads {
+		return sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "threads must be from 1 to %d, not %d", MaxThreads, n)
 	}
 	s.db.scheduler.SetThreads(int(n))
+	return nil
+}
+
+func setCacheLimit(s *Session, v columnar.Value) error {
+	bytes, err := humanize.ParseBytes(v.Text)
+	if err != nil {
+		return sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "cache_limit must be a size such as '500MB' or '2GiB', not '%s'", v.Text)
+	}
+	s.db.cached.SetLimit(int64(min(bytes, math.MaxInt64)))
 	return nil
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/volleysql/volley/columnar"
@@ -23,11 +24,11 @@ import (
 // statement is one run of a request, and all that it holds.
 type statement struct {
 	binder.Context
-	db     *Database
-	group  *dagscheduler.Group
-	files  map[string]*parquet.File
-	query  *physical.Query
-	tables []*table.Table // that it has made
+	db    *Database
+	group *dagscheduler.Group
+	files map[string]*parquet.File
+	query *physical.Query
+	held  []func() // each gives up a table that it has made, or its use of the cache
 
 	// The outcome of a statement that writes.
 	edit     catalog.Edit
@@ -40,9 +41,10 @@ func (s *Session) newStatement(ctx context.Context, req Request) (*statement, er
 		return nil, err
 	}
 	st := &statement{db: s.db, group: s.db.scheduler.NewGroup(ctx)}
-	st.group.Description = req.Statement.Text
+	st.group.Description, st.group.Chaos = req.Statement.Text, s.db.config.Chaos
 	st.Catalog, st.Args, st.OpenFile = read, req.Args, st.openFile
 	st.Env = &function.Env{Zone: s.zone, Now: cmp.Or(s.began, time.Now())}
+	st.useCache(req.Statement.Statement)
 	if req.Started != nil {
 		req.Started(st.group.Stages)
 	}
@@ -78,7 +80,7 @@ func (st *statement) change(node sql.Statement) error {
 
 // hold takes over the reference to a table, until the statement ends.
 func (st *statement) hold(t *table.Table) *table.Table {
-	st.tables = append(st.tables, t)
+	st.held = append(st.held, t.Release)
 	return t
 }
 
@@ -92,10 +94,15 @@ func (st *statement) workers() hashtable.Workers {
 	}}
 }
 
-// prepare optimises a plan and makes it the statement's query.
-func (st *statement) prepare(plan *logical.Plan) *physical.Query {
+// newQuery optimises a plan. The caller must Close the query.
+func (st *statement) newQuery(plan *logical.Plan) *physical.Query {
 	estimates := optimizer.Optimize(plan, st.db.config.MinimalRules)
-	st.query = physical.NewQuery(st.db.physicalConfig(), st.group, plan, estimates)
+	return physical.NewQuery(st.db.physicalConfig(), st.group, plan, estimates)
+}
+
+// prepare makes a plan the statement's query.
+func (st *statement) prepare(plan *logical.Plan) *physical.Query {
+	st.query = st.newQuery(plan)
 	return st.query
 }
 
@@ -122,8 +129,8 @@ func (st *statement) close() {
 	for _, f := range st.files {
 		_ = f.Close() // it was only read
 	}
-	for _, t := range st.tables {
-		t.Release()
+	for _, release := range slices.Backward(st.held) {
+		release()
 	}
 	st.Catalog.Release()
 	st.db.trimIfClosed()

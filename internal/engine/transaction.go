@@ -55,6 +55,7 @@ func (s *Session) endTransaction() {
 	s.db.mu.Lock()
 	store(&s.view, nil)
 	store(&s.pending, nil)
+	s.db.uncacheDropped()
 	s.db.mu.Unlock()
 	s.began = time.Time{}
 	s.stopWriting()
@@ -158,6 +159,7 @@ func (s *Session) checkOpen() error {
 func (s *Session) commit(next *catalog.Catalog) {
 	store(&s.db.catalog, catalog.Combine(next, catalog.New()))
 	store(&s.temporary, catalog.Combine(catalog.New(), next))
+	s.db.uncacheDropped()
 }
 
 func (s *Session) dropCatalogs() {

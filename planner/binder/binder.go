@@ -31,6 +31,9 @@ type Context struct {
 	Args    []columnar.Value // the parameters' values
 	// OpenFile opens a file for as long as the statement runs.
 	OpenFile func(path string) (*parquet.File, error)
+	Cache    Cache // nil to read no copies
+
+	inputs *Inputs // nil unless they are wanted
 }
 
 type binder struct {
@@ -40,6 +43,8 @@ type binder struct {
 	literals map[*expr.Expr]bool
 	// unreadable has the error for each column of a type that Volley lacks.
 	unreadable map[expr.ColumnID]error
+	// callPlaces has where each aggregate and window function was last written.
+	callPlaces map[expr.ColumnID]sql.Place
 
 	views    []*catalog.Entry // being expanded
 	viewPos  sqlerr.Pos       // where the outermost of them was named
@@ -55,7 +60,7 @@ type relation struct {
 func newBinder(c Context) *binder {
 	return &binder{
 		Context: c, plan: &logical.Plan{Env: c.Env},
-		literals: map[*expr.Expr]bool{}, unreadable: map[expr.ColumnID]error{},
+		literals: map[*expr.Expr]bool{}, unreadable: map[expr.ColumnID]error{}, callPlaces: map[expr.ColumnID]sql.Place{},
 	}
 }
 

@@ -124,6 +124,7 @@ func (b *binder) call(name string, at sql.Node, args ...*expr.Expr) (*expr.Expr,
 	if err != nil {
 		return nil, sqlerr.At(err, b.pos(at))
 	}
+	b.inputs.noteCall(f)
 	params := make([]columnar.Type, len(args))
 	for i := range params {
 		params[i] = f.Param(i)
@@ -148,10 +149,20 @@ func (b *binder) constant(e sql.Expr, t columnar.Type, what string) (columnar.Va
 
 // standalone binds an expression that may have neither columns nor subqueries.
 func (b *binder) standalone(e sql.Expr, what string) (*expr.Expr, error) {
-	k, scalars := b.newBlock(&scope{}, nil), len(b.plan.Scalars)
+	return b.standaloneIn(&scope{}, e, what)
+}
+
+// standaloneIn is standalone where SQL would allow the columns of s.
+func (b *binder) standaloneIn(s *scope, e sql.Expr, what string) (*expr.Expr, error) {
+	k, scalars := b.newBlock(s, nil), len(b.plan.Scalars)
 	bound, err := k.plain(e, what)
-	if err == nil && (len(k.subqueries) > 0 || len(b.plan.Scalars) > scalars) {
+	switch {
+	case err != nil:
+		return nil, err
+	case len(k.subqueries) > 0 || len(b.plan.Scalars) > scalars:
 		return nil, b.unsupported(e, "a subquery in "+what)
+	case expr.ColumnsOf(bound).Len() > 0:
+		return nil, b.unsupported(e, "a column in "+what)
 	}
-	return bound, err
+	return bound, nil
 }

@@ -44,7 +44,7 @@ func (b *binder) table(t sql.TableExpr, s *scope) (table, error) {
 		r, err = b.file(t.Path, t)
 	case *sql.TableFunc:
 		alias, name = t.Alias, t.Name
-		r, err = b.tableFunction(t)
+		r, err = b.tableFunction(t, s)
 	case *sql.TableQuery:
 		alias, name = t.Alias, "unnamed_subquery"
 		r, err = b.query(t.Query, s)
@@ -87,16 +87,17 @@ func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
 		return b.readCTE(c)
 	}
 	if isInformationSchema(t.Schema) {
+		b.inputs.noteListing(b.Catalog)
 		return b.informationSchema(t.TableName)
 	}
 	entry, err := b.lookup(t.TableName)
 	switch {
-	case err != nil && strings.EqualFold(filepath.Ext(t.Name), ".parquet"):
+	case err != nil && isFileName(t.Name):
 		return b.file(t.Name, t) // in double quotes
 	case err != nil:
 		return relation{}, err
 	case entry.View != nil:
-		return b.view(entry, t)
+		return b.viewOrCopy(entry, t)
 	}
 	return b.scan(entry.Name, entry.Data), nil
 }
@@ -106,6 +107,7 @@ func (b *binder) lookup(name sql.TableName) (*catalog.Entry, error) {
 		return nil, b.errorf(sqlerr.Name, name, "no schema %q", name.Schema)
 	}
 	if entry := b.Catalog.Resolve(name); entry != nil {
+		b.inputs.noteEntry(entry)
 		return entry, nil
 	}
 	return nil, b.errorf(sqlerr.Name, name, "no table %q%s", name.Name, sqlerr.Suggest(name.Name, b.Catalog.Names()))
@@ -152,25 +154,25 @@ func (b *binder) file(path string, at sql.Node) (relation, error) {
 		}
 		return relation{}, sqlerr.At(err, b.pos(at))
 	}
-	r := b.scan("'"+path+"'", f)
+	r, err := b.fileOrCopy(path, f)
 	for i, c := range r.Cols {
 		if err := f.ColumnError(i); err != nil {
 			b.unreadable[c.ID] = err
 		}
 	}
-	return r, nil
+	return r, err
 }
 
 var tableFunctions = []string{"range", "generate_series", "read_parquet", "parquet_scan"}
 
-func (b *binder) tableFunction(t *sql.TableFunc) (relation, error) {
+func (b *binder) tableFunction(t *sql.TableFunc, s *scope) (relation, error) {
 	switch {
 	case !slices.Contains(tableFunctions, t.Name):
 		return relation{}, b.errorf(sqlerr.Name, t, "no table function %q%s", t.Name, sqlerr.Suggest(t.Name, tableFunctions))
 	case len(t.Named) > 0:
 		return relation{}, b.unsupported(t.Named[0].Name, "the option "+t.Named[0].Name.Name+" of "+t.Name)
 	case t.Name == "range" || t.Name == "generate_series":
-		return b.series(t)
+		return b.series(t, s)
 	case len(t.Args) != 1:
 		return relation{}, b.errorf(sqlerr.Invalid, t, "%s takes one path", t.Name)
 	}
@@ -181,8 +183,8 @@ func (b *binder) tableFunction(t *sql.TableFunc) (relation, error) {
 	return b.file(path.Text, t)
 }
 
-func (b *binder) series(t *sql.TableFunc) (relation, error) {
-	args, err := mapAll(t.Args, func(e sql.Expr) (*expr.Expr, error) { return b.standalone(e, "the arguments of "+t.Name) })
+func (b *binder) series(t *sql.TableFunc, s *scope) (relation, error) {
+	args, err := mapAll(t.Args, func(e sql.Expr) (*expr.Expr, error) { return b.standaloneIn(s, e, "the arguments of "+t.Name) })
 	if err != nil {
 		return relation{}, err
 	}
