@@ -10,6 +10,9 @@ const BatchRows = 2048
 type Column struct {
 	Vec  *Vector
 	Rows []int32 // nil when the batch holds all of Vec
+	// Lasting says that Vec, a column of a join's table, stays as it is while the task runs,
+	// so Rows may be kept in place of values.
+	Lasting bool
 }
 
 // Batch is Len rows, never none, of some columns. Columns that came the same way share

@@ -78,6 +78,14 @@ func (v *Vector) Bits() Bitmap { return Reinterpret[uint64](v.Data)[:Words(v.Len
 // IsNull reports whether row i is NULL.
 func (v *Vector) IsNull(i int) bool { return v.Valid != nil && !v.Valid.Get(i) }
 
+// ValidWord is word i of the validity, also when there is none.
+func (v *Vector) ValidWord(i int) uint64 {
+	if v.Valid == nil {
+		return ^uint64(0)
+	}
+	return v.Valid[i]
+}
+
 // Bounds is the range of a non-empty vector of FormInt64, measured if it is not known.
 func (v *Vector) Bounds() Range {
 	if v.Range.Known {

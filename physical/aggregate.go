@@ -10,14 +10,6 @@ import (
 	"github.com/volleysql/volley/planner/logical"
 )
 
-const (
-	// partialGroups is how many groups a map task holds before it hands them on, so that its
-	// table stays in cache.
-	partialGroups = 1 << 16
-	// A table that has met fewer than this many rows per 4 groups by then does not pay.
-	rowsPerFourGroups = 5
-)
-
 // aggregate plans a GROUP BY. Where the calls can be merged, each map task first aggregates
 // its own rows. Otherwise the rows themselves go through the exchange.
 func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
@@ -58,44 +50,9 @@ func describeAggregate(title string, n *logical.Aggregate) func() string {
 	}
 }
 
-func (q *Query) partialAggregate(n *logical.Aggregate, in stream, inputs []*expr.Expr) stream {
-	cols := slices.Clone(n.KeyCols)
-	for _, c := range n.Calls {
-		for _, t := range c.Func.State {
-			cols = append(cols, q.plan.NewColumn(c.Col.Name, t))
-		}
-	}
-	expected := 0
-	if len(n.Keys) > 0 {
-		expected = int(min(q.estimates.Rows(n.Input), 1<<40)) / q.Threads
-	}
-	return q.then(in, step{describeAggregate("Partial aggregate", n), cols, inputs, func(task *dagscheduler.Task, push columnar.Consumer) operator {
-		a, evaluator := q.newAggregator(task, n, expected, polling(task, push)), q.evaluator(task, in.cols, inputs)
-		var vectors []*columnar.Vector
-		rows, stepAside := 0, false
-		consume := func(b *columnar.Batch) (err error) {
-			if vectors, err = evaluator.EvalAll(b, vectors[:0]); err != nil {
-				return err
-			}
-			if stepAside {
-				return a.passOn(vectors, b.Len)
-			}
-			if err := a.update(vectors, b.Len); err != nil {
-				return err
-			}
-			if rows += b.Len; a.count() < q.scaled(partialGroups) || a.groups == nil || a.groups.IsDirect() {
-				return nil
-			}
-			rows, stepAside = 0, 4*rows < rowsPerFourGroups*a.count()
-			return a.emitStates()
-		}
-		return operator{consume, a.emitStates}
-	}})
-}
-
 func (q *Query) finalAggregate(n *logical.Aggregate, cols []*expr.Expr, fold func(*aggregator, []*columnar.Vector, int) error) func(*dagscheduler.Task, columnar.Consumer) operator {
 	return func(task *dagscheduler.Task, push columnar.Consumer) operator {
-		a, vectors := q.newAggregator(task, n, 0, push), make([]*columnar.Vector, len(cols))
+		a, vectors := q.newAggregator(task, typesOf(n.Keys), n.Calls, 0, push), make([]*columnar.Vector, len(cols))
 		consume := func(b *columnar.Batch) error {
 			for i, c := range b.Cols {
 				vectors[i] = c.Vec // an exchange's batches have no row lists

@@ -25,13 +25,13 @@ type aggregator struct {
 
 var zeros [columnar.BatchRows]int32
 
-func (q *Query) newAggregator(task *dagscheduler.Task, n *logical.Aggregate, expectedRows int, push columnar.Consumer) *aggregator {
-	a := &aggregator{task: task, batchRows: q.BatchRows, push: push, keys: len(n.Keys), keyWindows: columnar.NewScratches(task.Mem, len(n.Keys))}
+func (q *Query) newAggregator(task *dagscheduler.Task, keys []columnar.Type, calls []logical.AggregateCall, expectedRows int, push columnar.Consumer) *aggregator {
+	a := &aggregator{task: task, batchRows: q.BatchRows, push: push, keys: len(keys), keyWindows: columnar.NewScratches(task.Mem, len(keys))}
 	if a.keys > 0 {
-		a.groups = hashtable.NewGroups(task.Mem, typesOf(n.Keys), expectedRows)
+		a.groups = hashtable.NewGroups(task.Mem, keys, expectedRows)
 	}
-	for i := range n.Calls {
-		a.calls = append(a.calls, newAggregateCall(task.Mem, &n.Calls[i]))
+	for i := range calls {
+		a.calls = append(a.calls, newAggregateCall(task.Mem, &calls[i]))
 	}
 	return a
 }

@@ -43,7 +43,7 @@ func (j *hashJoin) planBroadcast() {
 			return nil
 		})
 	}
-	j.broadcast = e
+	e.builds, j.broadcast = true, e
 }
 
 func (j *hashJoin) buildShared(task *dagscheduler.Task, mem *columnar.Lease) (*joinTable, error) {

@@ -23,6 +23,7 @@ const (
 type exchange struct {
 	input  stream
 	grain  grain
+	builds bool  // its output is a join table
 	ranged bool  // its buckets are ranges of keys
 	keys   []int // the columns that it hashes, if it does
 	label  func() string
@@ -72,7 +73,8 @@ func (o *output) newBlock() *columnar.Block { return columnar.NewBlock(o.types, 
 
 func (o *output) size() outputSize {
 	if o.table != nil {
-		return outputSize{[]int{o.table.rows}, o.mem.Size()}
+		// A small table is on the Go heap, where the lease does not count it.
+		return outputSize{[]int{o.table.rows}, max(o.mem.Size(), o.table.copied)}
 	}
 	size := outputSize{rows: make([]int, len(o.blocks)), bytes: o.arena.Size()}
 	for i, b := range o.blocks {

@@ -40,6 +40,9 @@ func (q *Query) Explain(analyze bool) (*explain.Plan, error) {
 	return plan, nil
 }
 
+// detailSeparator parts a label's title from its details. No name or literal has it, since it is not UTF-8.
+const detailSeparator = "\xff"
+
 // note is what EXPLAIN knows of an RDD beyond its label.
 type note struct {
 	explain.Operator
@@ -67,6 +70,12 @@ func (q *Query) decided(rdd *RDD, decision func() string) *RDD {
 			op.Decisions = append(op.Decisions, text)
 		}
 	})
+}
+
+func (q *Query) noteSkipped(stage func() string) {
+	if q.mode == analyzing {
+		q.skipped = append(q.skipped, stage())
+	}
 }
 
 // measuring counts the rows that compute pushes, and the time that it takes to make them.
@@ -108,6 +117,15 @@ func (q *Query) describeStage(plan dagscheduler.StagePlan, started time.Time) ex
 			stage.Runs = append(stage.Runs, run)
 		}
 	}
+	var busy time.Duration
+	for _, run := range stage.Runs {
+		for _, span := range run.Spans {
+			stage.Start, stage.End, busy = min(stage.Start, span.Start), max(stage.End, span.End), busy+span.End-span.Start
+		}
+	}
+	if e := q.exchanges[plan.Shuffle]; e != nil && e.builds { // its one operator pushes nothing, and is the whole task
+		stage.Root.Rows, stage.Root.Time = stage.Exchange.Rows, busy
+	}
 	return stage
 }
 
@@ -115,7 +133,7 @@ func (q *Query) describeStage(plan dagscheduler.StagePlan, started time.Time) ex
 func (q *Query) describeStep(step dagscheduler.Step) (op explain.Operator, busy time.Duration) {
 	n := q.notes[step.RDD]
 	op = n.Operator
-	lines := strings.Split(step.Label, "\n")
+	lines := strings.Split(step.Label, detailSeparator)
 	op.Title, op.Details, op.Reads = lines[0], lines[1:], sortedSet(step.Reads)
 	for _, m := range n.runs {
 		op.Rows, busy = op.Rows+m.rows, busy+m.busy

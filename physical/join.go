@@ -93,6 +93,7 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 		switch {
 		case j.isEmpty():
 			nothing := func(*dagscheduler.Task, int, func(*columnar.Batch) error) error { return nil }
+			q.noteSkipped(func() string { return "reading the other side of " + j.describe() })
 			return q.decided(q.newRDD(j.describe, 1, nothing, []*exchange{j.gathered}), fixed("one side is empty, so the other is not read"))
 		case j.broadcast.skipped:
 			return j.partitionedLineage(scalars)
@@ -106,8 +107,8 @@ func (j *hashJoin) isEmpty() bool { return j.gathered.rows == 0 && !j.keepsUnmat
 
 func (q *Query) skipAll(exchanges []*exchange) {
 	for _, e := range exchanges {
-		if e.state != ready && e.start == nil && q.mode == analyzing {
-			q.skipped = append(q.skipped, e.label()+" of "+expr.Join(e.input.cols, ", "))
+		if e.state != ready && e.start == nil {
+			q.noteSkipped(func() string { return e.label() + " of " + expr.Join(e.input.cols, ", ") })
 		}
 		q.skip(e)
 	}
@@ -182,7 +183,18 @@ func (j *hashJoin) describe() string {
 		text += ", left side built"
 	}
 	text += ")"
-	if conds := j.node.Conds; len(conds) > 0 {
+	shared, conds := []*expr.Expr(nil), slices.Clone(j.node.Conds)
+	conds = slices.DeleteFunc(conds, func(c *expr.Expr) bool {
+		alike := c.Relation() == function.Equal && c.Args[0].String() == c.Args[1].String()
+		if alike {
+			shared = append(shared, c.Args[0])
+		}
+		return alike
+	})
+	if len(shared) > 0 {
+		text += " using " + expr.Join(shared, ", ")
+	}
+	if len(conds) > 0 {
 		text += " on " + expr.And(conds...).String()
 	}
 	if j.node.Test != nil {

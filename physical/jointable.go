@@ -16,6 +16,7 @@ const forkRows = 1 << 14
 // joinTable is rows of a join's build side, one vector per column, and their index.
 type joinTable struct {
 	rows     int
+	copied   int64 // bytes
 	vectors  []*columnar.Vector
 	index    *hashtable.JoinTable
 	sorted   *band.Index            // nil unless inequalities are answered by order
@@ -33,6 +34,9 @@ func (j *hashJoin) buildTable(mem *columnar.Lease, workers hashtable.Workers, bl
 	t = &joinTable{rows: countRows(blocks), vectors: make([]*columnar.Vector, len(j.buildCols)), keyFacts: make([]keyFacts, len(j.keyPositions))}
 	if t.rows > hashtable.MaxJoinRows {
 		return nil, sqlerr.Errorf(sqlerr.Limit, j.node.Pos, "a join needs a table of more than %d rows", hashtable.MaxJoinRows)
+	}
+	for _, b := range blocks {
+		t.copied += b.Size()
 	}
 	err = workers.Run(len(t.vectors), func(w hashtable.Worker) error {
 		builder, window := columnar.NewBuilder(j.buildCols[w.Part].Type, mem, columnar.NewArena(mem)), columnar.NewScratch(w.Mem)

@@ -139,7 +139,7 @@ func (p *prober) pair(in *columnar.Batch, probes, builds []int32) *columnar.Batc
 	}
 	pairs := p.selector.Select(in, probes)
 	for _, v := range p.vectors {
-		pairs.Cols = append(pairs.Cols, columnar.Column{Vec: v, Rows: builds})
+		pairs.Cols = append(pairs.Cols, columnar.Column{Vec: v, Rows: builds, Lasting: true})
 	}
 	return pairs
 }

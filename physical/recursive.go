@@ -24,6 +24,7 @@ type recursion struct {
 	node   *logical.Recursive
 	rows   *columnar.Block
 	reader *columnar.BlockReader
+	last   *exchange // the step that EXPLAIN shows
 	steps  int
 	seen   *hashtable.Groups // if it is DISTINCT; rows is then its keys
 }
@@ -40,8 +41,17 @@ func (q *Query) recursive(n *logical.Recursive) stream {
 	base.finish = func() error { return r.run(base) }
 	return stream{n.Cols, []*exchange{base}, func(g grain) *RDD {
 		label := fixed(fmt.Sprintf("Repeat the step of %q until it adds no rows", n.Table.Name))
-		rdd := q.readRows(label, only(r.rows), 0, max(r.rows.Len, base.rows*columnar.Count(q.mode == planning)), g, base)
-		return q.decided(rdd, func() string { return "ended after " + countOf(r.steps, "step") })
+		rows, reads := r.rows.Len, []*exchange{base}
+		if q.mode == planning {
+			q.work[n.Table], rows = workRows{r.rows, 0, 1}, base.rows
+			r.last = r.planStep()
+			_ = q.await(r.last) // nothing runs, so nothing fails
+		}
+		if r.last != nil {
+			reads = append(reads, r.last)
+		}
+		rdd := q.readRows(label, only(r.rows), 0, rows, g, reads...)
+		return q.decided(rdd, func() string { return "ended after " + countOf(r.steps, "step") + ", of which the last is shown" })
 	}}
 }
 
@@ -59,10 +69,15 @@ func (r *recursion) run(base *exchange) error {
 	return err
 }
 
+func (r *recursion) planStep() *exchange {
+	step := r.node.Step
+	return r.newExchange(r.relation(step), fixed(fmt.Sprintf("next rows of %q", r.node.Table.Name)), func() float64 { return r.estimates.Rows(step.Node) })
+}
+
 // step runs one round, and frees all that it made.
 func (r *recursion) step() error {
 	known, first := maps.Clone(r.shared), len(r.private)
-	next := r.newExchange(r.relation(r.node.Step), fixed("next rows"), nil)
+	next := r.planStep()
 	if err := r.await(next); err != nil {
 		return err
 	}
@@ -72,7 +87,12 @@ func (r *recursion) step() error {
 			_ = e.waiter.Wait() // await has seen any error that matters
 		}
 	}
+	before := r.rows.Len
 	err := r.add(next)
+	if r.mode == analyzing && r.rows.Len == before {
+		r.last = next
+		return err
+	}
 	for _, e := range r.private[first:] {
 		r.release(e)
 	}

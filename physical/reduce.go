@@ -52,7 +52,8 @@ func merged(rows []int, target int) []unit {
 
 // fetchBuckets is the exchange's outputs, all in buckets. A task sorts out the few rows of loose ones for itself.
 func (q *Query) fetchBuckets(task *dagscheduler.Task, e *exchange) ([]*output, error) {
-	outputs, err := e.shuffle.Fetch(task)
+	fetched, err := e.shuffle.Fetch(task)
+	outputs := slices.Clone(fetched)
 	for i, out := range outputs {
 		if len(out.blocks) == 1 && e.keys != nil {
 			outputs[i] = &output{types: out.types, mem: task.Mem, blocks: out.blocks}

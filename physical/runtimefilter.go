@@ -21,7 +21,7 @@ type runtimeFilter struct {
 }
 
 func (f runtimeFilter) String() string {
-	return f.col.String() + " among the join keys " + f.join.buildKeys[f.key].String()
+	return f.col.String() + " in the join's keys"
 }
 
 // applicable is the filters on any of the columns.

@@ -114,10 +114,10 @@ func (s *scan) describe() string {
 		text += ": " + expr.Join(s.cols, ", ")
 	}
 	if len(s.conds) > 0 {
-		text += "\nwhere " + expr.And(s.conds...).String()
+		text += detailSeparator + "where " + expr.And(s.conds...).String()
 	}
 	for _, f := range s.filters {
-		text += "\nruntime filter: " + f.String()
+		text += detailSeparator + "runtime filter: " + f.String()
 	}
 	return text
 }

@@ -67,7 +67,7 @@ func resolveAverage(args []function.Arg) (*Overload, error) {
 	return &Overload{
 		Params: sum.Params, Result: columnar.TypeDouble, State: []columnar.Type{sum.Result, columnar.TypeBigInt},
 		Ratio: &function.Overload{
-			Name: "mean_of", Params: []columnar.Type{sum.Result, columnar.TypeBigInt}, Result: columnar.TypeDouble,
+			Name: "/", Params: []columnar.Type{sum.Result, columnar.TypeBigInt}, Result: columnar.TypeDouble,
 			Traits: function.Infallible,
 			Kernel: func(out *columnar.Scratch, args []*columnar.Vector) error {
 				divide(out.Float64s(), args[0], args[1].Int64s())

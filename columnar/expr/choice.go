@@ -39,7 +39,8 @@ func newChoice(f *frame, e *Expr) *choice {
 
 func (c *choice) compute() (*columnar.Vector, error) {
 	n := c.frame.batch.Len
-	c.open = append(columnar.Reuse(c.frame.mem, c.open, n)[:0], columnar.Sequence(0, n)...)
+	c.open = columnar.Reuse(c.frame.mem, c.open, n)
+	copy(c.open, columnar.Sequence(0, n))
 	used := 0
 	for ; len(c.open) > 0; used++ {
 		a := &c.arms[used]

@@ -143,6 +143,9 @@ func (f *frame) computation(e *Expr) func() (*columnar.Vector, error) {
 	case OpAnd, OpOr:
 		return newLogic(f, e).compute
 	case OpCase, OpCoalesce:
+		if canBlend(e) {
+			return newBlend(f, e).compute
+		}
 		return newChoice(f, e).compute
 	case OpIn:
 		return newMembership(f, e).compute

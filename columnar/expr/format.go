@@ -18,9 +18,9 @@ func (e *Expr) String() string {
 	case OpDeferred:
 		return fmt.Sprintf("subquery%d", e.ID+1)
 	case OpAnd:
-		return joinOperands(e.Args, " AND ")
+		return joinConditions(e.Args, " AND ")
 	case OpOr:
-		return joinOperands(e.Args, " OR ")
+		return joinConditions(e.Args, " OR ")
 	case OpCoalesce:
 		return "coalesce(" + Join(e.Args, ", ") + ")"
 	case OpCase:
@@ -79,6 +79,16 @@ func joinOperands(args []*Expr, operator string) string {
 		parts[i] = operand(arg)
 	}
 	return strings.Join(parts, operator)
+}
+
+func joinConditions(args []*Expr, connective string) string {
+	parts := make([]string, len(args))
+	for i, arg := range args {
+		if parts[i] = arg.String(); arg.Op == OpAnd || arg.Op == OpOr {
+			parts[i] = "(" + parts[i] + ")"
+		}
+	}
+	return strings.Join(parts, connective)
 }
 
 // Join writes expressions with a separator between them.

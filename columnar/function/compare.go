@@ -200,18 +200,11 @@ func (c *comparer) run(out *columnar.Scratch, args []*columnar.Vector) error {
 	}
 	if c.relation == Same && (a.Valid != nil || b.Valid != nil) {
 		for i := range mask {
-			x, y := validWord(a, i), validWord(b, i)
+			x, y := a.ValidWord(i), b.ValidWord(i)
 			mask[i] = mask[i]&x&y | ^(x | y)
 		}
 	}
 	return nil
-}
-
-func validWord(v *columnar.Vector, i int) uint64 {
-	if v.Valid == nil {
-		return math.MaxUint64
-	}
-	return v.Valid[i]
 }
 
 func (c *comparer) integers(mask columnar.Bitmap, r Relation, a, b *columnar.Vector) {

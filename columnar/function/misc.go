@@ -133,7 +133,7 @@ func keepExtreme[T columnar.Element](out *columnar.Scratch, v *columnar.Vector, 
 	}
 	if out.Valid != nil {
 		for w := range out.Nullable() {
-			out.Valid[w] |= validWord(v, w)
+			out.Valid[w] |= v.ValidWord(w)
 		}
 		out.DropFullValidity()
 	}

@@ -190,7 +190,8 @@ func (g *Groups) pack(n int) []uint64 {
 	for i, v := range g.digits {
 		values := v.Int64s()
 		if v.Valid != nil {
-			g.nulled = append(columnar.Reuse(g.mem, g.nulled, n)[:0], values...)
+			g.nulled = columnar.Reuse(g.mem, g.nulled, n)
+			copy(g.nulled, values)
 			values = g.nulled
 			replaceNulls(values, v.Valid, g.lanes[i].Max+1)
 		}

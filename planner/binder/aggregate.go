@@ -44,10 +44,10 @@ func (k *block) aggregateCall(c *sql.Call) (*expr.Expr, error) {
 	}
 	inputs := call.Inputs()
 	owner := k.ownerOf(k.reach(inputs...))
-	if err := owner.forbidAggregates(c, "an aggregate", inputs...); err != nil {
+	if err := owner.forbidAggregates("an aggregate", inputs...); err != nil {
 		return nil, err
 	}
-	if owner != k && slices.ContainsFunc(k.subqueries, func(s *pendingSubquery) bool { return expr.ColumnsOf(inputs...).Has(s.col.ID) }) {
+	if owner != k && slices.ContainsFunc(k.subqueries, func(s *pendingSubquery) bool { return expr.ColumnsOf(inputs...).Overlaps(s.defines) }) {
 		return nil, k.unsupported(c, "a subquery in an aggregate of an outer query's columns")
 	}
 	return owner.addAggregate(call), nil
@@ -109,17 +109,18 @@ func (k *block) ownerOf(used expr.ColumnSet) *block {
 func (k *block) addAggregate(call logical.AggregateCall) *expr.Expr {
 	if ratio := call.Func.Ratio; ratio != nil && !call.Distinct {
 		sum, count := k.plan.CallAggregate("sum", call.Args...), k.plan.CallAggregate("count", call.Args...)
-		sum.Filter, sum.Pos, count.Filter = call.Filter, call.Pos, call.Filter
+		sum.Filter, sum.Pos, count.Filter, count.Pos = call.Filter, call.Pos, call.Filter, call.Pos
 		return expr.Call(ratio, call.Pos, k.addAggregate(sum), k.addAggregate(count))
 	}
 	g := &k.grouping
 	for _, other := range g.calls {
 		if call.SameAs(other) {
+			k.callPlaces[other.Col.ID] = sql.Place{Pos: call.Pos}
 			return other.Col
 		}
 	}
 	call.Col = k.plan.NewColumn(call.String(), call.Func.Result)
-	g.calls = append(g.calls, call)
+	g.calls, k.callPlaces[call.Col.ID] = append(g.calls, call), sql.Place{Pos: call.Pos}
 	g.results.Add(call.Col.ID)
 	return call.Col
 }
@@ -135,7 +136,9 @@ func (k *block) groupingCall(c *sql.Call) (*expr.Expr, error) {
 		return nil, err
 	}
 	col := k.plan.NewColumn("grouping("+expr.Join(args, ", ")+")", columnar.TypeBigInt)
-	k.grouping.flags = append(k.grouping.flags, groupingFlags{col, args, c})
-	k.grouping.results.Add(col.ID)
+	g := &k.ownerOf(k.reach(args...)).grouping
+	g.flags = append(g.flags, groupingFlags{col, args, c})
+	g.results.Add(col.ID)
+	k.callPlaces[col.ID] = c.Place
 	return col, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/logical"
 	"github.com/volleysql/volley/sql"
@@ -105,7 +106,7 @@ func (b *binder) recursiveCTE(c *cte, union *sql.SetOperation) (relation, error)
 	}
 	work, recurs := &logical.WorkTable{Name: c.Name.Name}, false
 	self := &cte{CTE: c.CTE, names: base.names, read: func() logical.Relation {
-		cols := b.plan.ColumnsFor(base.Cols)
+		cols := b.columnsLike(base)
 		recurs = true
 		return logical.Relation{Node: &logical.WorkScan{Table: work, Cols: cols}, Cols: cols}
 	}}
@@ -128,10 +129,16 @@ func (b *binder) recursiveCTE(c *cte, union *sql.SetOperation) (relation, error)
 		}
 	}
 	node := &logical.Recursive{
-		Base: base.Relation, Step: b.plan.Project(step.Node, cast), Cols: b.plan.ColumnsFor(base.Cols), Distinct: !union.All, Table: work,
-	}
-	if logical.Free(node).Len() > 0 {
-		return step, b.unsupported(c.Name, "a recursive CTE that refers to an outer query")
+		Base: base.Relation, Step: b.plan.Project(step.Node, cast), Cols: b.columnsLike(base), Distinct: !union.All, Table: work,
 	}
 	return relation{logical.Relation{Node: node, Cols: node.Cols}, base.names}, b.checkReadable(slices.Concat(base.Cols, step.Cols)...)
+}
+
+// columnsLike makes columns with the names and types of r's.
+func (b *binder) columnsLike(r relation) []*expr.Expr {
+	cols := make([]*expr.Expr, len(r.Cols))
+	for i, name := range r.names {
+		cols[i] = b.plan.NewColumn(name, r.Cols[i].Type)
+	}
+	return cols
 }

@@ -15,6 +15,9 @@ import (
 // expr binds an expression. Its aggregates, windows and subqueries stand as columns, which
 // the block defines when it assembles its plan.
 func (k *block) expr(e sql.Expr) (*expr.Expr, error) {
+	if key := k.writtenKey(e); key != nil {
+		return key, nil
+	}
 	bound, err := k.dispatch(e)
 	if err == nil && bound.Size() > maxExpressionSize {
 		return nil, k.errorf(sqlerr.Limit, e, "the expression expands to more than %d terms", maxExpressionSize)
@@ -55,7 +58,7 @@ func (k *block) dispatch(e sql.Expr) (*expr.Expr, error) {
 	case *sql.InList:
 		return k.inList(e)
 	case *sql.Subquery:
-		return k.subquery(e)
+		return k.subqueryOnce(e)
 	case *sql.Row:
 		return nil, k.unsupported(e, "a row value outside a comparison or IN")
 	case *sql.Default:

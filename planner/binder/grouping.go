@@ -14,10 +14,33 @@ type grouping struct {
 	inputs  expr.ColumnSet // the columns before grouping
 	results expr.ColumnSet // of calls and flags
 
-	keys  []*expr.Expr
-	sets  [][]int // of keys; nil without GROUP BY
-	calls []logical.AggregateCall
-	flags []groupingFlags
+	keys    []*expr.Expr
+	written []spelling // the keys that are more than a name
+	binding bool       // GROUP BY is being bound
+	sets    [][]int    // of keys; nil without GROUP BY
+	calls   []logical.AggregateCall
+	flags   []groupingFlags
+}
+
+// spelling is an expression and what it was bound to.
+type spelling struct {
+	source sql.Expr
+	bound  *expr.Expr
+}
+
+func findWritten(among []spelling, e sql.Expr) *expr.Expr {
+	if at := slices.IndexFunc(among, func(w spelling) bool { return sql.Alike(w.source, e) }); at >= 0 {
+		return among[at].bound
+	}
+	return nil
+}
+
+// writtenKey is the key that e repeats in a clause after grouping, or nil. Aliases hide none of its columns.
+func (k *block) writtenKey(e sql.Expr) *expr.Expr {
+	if !k.afterGrouping {
+		return nil
+	}
+	return findWritten(k.grouping.written, e)
 }
 
 type groupingFlags struct {
@@ -28,10 +51,12 @@ type groupingFlags struct {
 
 func (k *block) bindGroupBy(s *sql.Select) error {
 	g := &k.grouping
+	g.binding = true
+	defer func() { g.binding = false }()
 	if s.GroupByAll {
 		var set []int
 		for _, it := range k.items {
-			if used := k.reach(it.bound); used.Overlaps(g.inputs) && k.forbidAggregates(it.at, "", it.bound) == nil {
+			if used := k.reach(it.bound); used.Overlaps(g.inputs) && k.forbidAggregates("", it.bound) == nil {
 				set = append(set, k.addKey(it.bound))
 			}
 		}
@@ -71,7 +96,12 @@ func (k *block) groupItem(written sql.GroupItem) ([][]int, error) {
 			if err != nil {
 				return 0, err
 			}
-			return k.addKey(key), k.forbidAggregates(e, "GROUP BY", key)
+			switch e.(type) {
+			case *sql.ColumnRef, *sql.Literal:
+			default:
+				k.grouping.written = append(k.grouping.written, spelling{e, key})
+			}
+			return k.addKey(key), k.forbidAggregates("GROUP BY", key)
 		})
 		return [][]int{set}, err
 	}
@@ -119,7 +149,7 @@ func (k *block) group(input logical.Node, c *clauses, at sql.Node) (logical.Node
 		if col, ok := keyCols.Get(e); ok && e.Op != expr.OpConst {
 			return col
 		}
-		return e.MapArgs(regroup)
+		return withKeyRuns(e, g.keys, agg.KeyCols).MapArgs(regroup)
 	}
 	for _, s := range k.subqueries {
 		s.join.Right = logical.MapTree(s.join.Right, regroup)
@@ -154,6 +184,21 @@ func (k *block) group(input logical.Node, c *clauses, at sql.Node) (logical.Node
 		return nil, err
 	}
 	return k.groupBySets(agg)
+}
+
+// withKeyRuns puts the keys' columns in an AND or OR that has taken in the operands of a key.
+func withKeyRuns(e *expr.Expr, keys, cols []*expr.Expr) *expr.Expr {
+	for i, key := range keys {
+		if key.Op != e.Op || e.Op != expr.OpAnd && e.Op != expr.OpOr {
+			continue
+		}
+		for from, to := 0, len(key.Args); to <= len(e.Args); from, to = from+1, to+1 {
+			if slices.EqualFunc(e.Args[from:to], key.Args, (*expr.Expr).Equal) {
+				return withKeyRuns(e.WithArgs(slices.Concat(e.Args[:from], cols[i:i+1], e.Args[to:])), keys, cols)
+			}
+		}
+	}
+	return e
 }
 
 func (k *block) checkGrouped(at sql.Node, exprs ...*expr.Expr) error {

@@ -82,12 +82,12 @@ func (b *binder) on(join *logical.Join, on sql.Expr, k *block) (logical.Node, er
 	used, left, right := k.reach(condition), logical.Outputs(join.Left), logical.Outputs(join.Right)
 	var onLeft, onRight []*expr.Expr
 	for _, s := range k.subqueries {
-		switch uses := k.reach(s.col); {
-		case !used.Has(s.col.ID):
+		switch uses := k.reach(s.cols...); {
+		case !used.Overlaps(s.defines):
 		case !uses.Overlaps(right):
-			onLeft = append(onLeft, s.col)
+			onLeft = append(onLeft, s.cols...)
 		case !uses.Overlaps(left):
-			onRight = append(onRight, s.col)
+			onRight = append(onRight, s.cols...)
 		case join.Kind == logical.Full:
 			return k.fullJoinByPairs(join, condition, on)
 		default:

@@ -3,6 +3,8 @@ package binder
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/columnar/function"
@@ -21,7 +23,7 @@ func (b *binder) query(q *sql.Query, s *scope) (r relation, err error) {
 	if sel, ok := q.Body.(*sql.Select); ok {
 		r, err = b.selectBlock(sel, q.OrderBy, s)
 	} else if r, err = b.body(q.Body, s); err == nil && len(q.OrderBy) > 0 {
-		r, err = b.sorted(r, q.OrderBy, s)
+		r, err = b.sorted(r, byPosition(q.OrderBy, r.names, q.Body), s)
 	}
 	if err != nil || q.Limit == nil && q.Offset == nil {
 		return r, err
@@ -52,13 +54,62 @@ func (b *binder) sorted(r relation, orderBy []sql.OrderItem, s *scope) (relation
 	if err != nil {
 		return r, err
 	}
-	for i, key := range order {
-		if err := k.forbidAggregates(orderBy[min(i, len(orderBy)-1)].Expr, "the ORDER BY of a set operation", key.Expr); err != nil {
+	for _, key := range order {
+		if err := k.forbidAggregates("the ORDER BY of a set operation", key.Expr); err != nil {
 			return r, err
 		}
 	}
 	r.Relation = k.assemble(r.Node, clauses{outputs: r.Cols, having: expr.True, qualify: expr.True, order: order}, false)
 	return r, nil
+}
+
+// byPosition turns into its position each key that is not a name of the result, but is an item
+// or alias of one of a set operation's SELECTs.
+func byPosition(orderBy []sql.OrderItem, names []string, body sql.QueryBody) []sql.OrderItem {
+	orderBy = slices.Clone(orderBy)
+	for i, o := range orderBy {
+		name := ""
+		switch e := o.Expr.(type) {
+		case *sql.Literal, nil:
+			continue
+		case *sql.ColumnRef:
+			_, name = splitName(e.Parts)
+			if len(e.Parts) == 1 && slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) }) {
+				continue
+			}
+		}
+		at := itemPosition(body, func(it sql.SelectItem) bool {
+			ref, isRef := it.Expr.(*sql.ColumnRef)
+			return sql.Alike(it.Expr, o.Expr) ||
+				name != "" && (strings.EqualFold(it.Alias.Name, name) || isRef && len(ref.Parts) == 1 && strings.EqualFold(ref.Parts[0], name))
+		})
+		if at >= 0 {
+			orderBy[i].Expr = &sql.Literal{Place: sql.Place{Pos: o.Expr.Position()}, Kind: sql.IntegerLiteral, Text: strconv.Itoa(at + 1)}
+		}
+	}
+	return orderBy
+}
+
+// itemPosition is the index of a matching item in the leftmost SELECT that has one before any star, or -1.
+func itemPosition(body sql.QueryBody, matches func(sql.SelectItem) bool) int {
+	for pending := []sql.QueryBody{body}; len(pending) > 0; {
+		body, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		switch body := body.(type) {
+		case *sql.SetOperation:
+			pending = append(pending, body.Right, body.Left)
+		case *sql.Query:
+			pending = append(pending, body.Body)
+		case *sql.Select:
+			for at, it := range body.Items {
+				if _, isStar := it.Expr.(*sql.Star); isStar {
+					break
+				} else if matches(it) {
+					return at
+				}
+			}
+		}
+	}
+	return -1
 }
 
 // values binds a VALUES list. Without targets, each column gets the type that its values have in common.

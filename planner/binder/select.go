@@ -19,10 +19,12 @@ type block struct {
 	scope *scope
 	items []*item
 
-	subqueries   []*pendingSubquery
-	grouping     grouping
-	windows      []*logical.Window // without inputs
-	namedWindows []sql.NamedWindow
+	subqueries    []*pendingSubquery
+	selected      []spelling // the subqueries of the select list
+	grouping      grouping
+	windows       []*logical.Window // without inputs
+	windowResults expr.ColumnSet
+	namedWindows  []sql.NamedWindow
 
 	// afterGrouping is set in clauses where an alias hides a column that is not a key.
 	afterGrouping bool
@@ -74,7 +76,7 @@ func (k *block) plain(e sql.Expr, clause string) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bound, k.forbidAggregates(e, clause, bound)
+	return bound, k.forbidAggregates(clause, bound)
 }
 
 func (k *block) plainCondition(e sql.Expr, clause string) (*expr.Expr, error) {
@@ -85,17 +87,25 @@ func (k *block) plainCondition(e sql.Expr, clause string) (*expr.Expr, error) {
 	return k.cast(bound, columnar.TypeBoolean, e)
 }
 
-func (k *block) forbidAggregates(at sql.Node, clause string, exprs ...*expr.Expr) error {
-	if k.reach(exprs...).Overlaps(k.grouping.results) {
-		return k.errorf(sqlerr.Invalid, at, "an aggregate is not allowed in %s", clause)
+// forbidAggregates fails if the expressions have an aggregate or a window function.
+func (k *block) forbidAggregates(clause string, exprs ...*expr.Expr) error {
+	if err := k.forbid(k.grouping.results, "an aggregate", clause, exprs); err != nil {
+		return err
 	}
-	return k.forbidWindows(at, clause, exprs...)
+	return k.forbidWindows(clause, exprs...)
 }
 
-func (k *block) forbidWindows(at sql.Node, clause string, exprs ...*expr.Expr) error {
-	for _, w := range k.windows {
-		if k.reach(exprs...).Overlaps(expr.ColumnsOf(logical.Defines(w)...)) {
-			return k.errorf(sqlerr.Invalid, at, "a window function is not allowed in %s", clause)
+func (k *block) forbidWindows(clause string, exprs ...*expr.Expr) error {
+	return k.forbid(k.windowResults, "a window function", clause, exprs)
+}
+
+func (k *block) forbid(results expr.ColumnSet, what, clause string, exprs []*expr.Expr) error {
+	if len(results) == 0 {
+		return nil
+	}
+	for id := range k.reach(exprs...).All() {
+		if results.Has(id) {
+			return k.errorf(sqlerr.Invalid, k.callPlaces[id], "%s is not allowed in %s", what, clause)
 		}
 	}
 	return nil
@@ -161,7 +171,7 @@ func (k *block) bindClauses(s *sql.Select, orderBy []sql.OrderItem) (c clauses, 
 	k.afterGrouping = k.grouping.sets != nil || k.grouping.results.Len() > 0 || s.Having != nil
 	if s.Having != nil {
 		if c.having, err = k.condition(s.Having); err == nil {
-			err = k.forbidWindows(s.Having, "HAVING", c.having)
+			err = k.forbidWindows("HAVING", c.having)
 		}
 		if err != nil {
 			return c, err
@@ -240,7 +250,8 @@ func sortKey(e *expr.Expr, o sql.OrderItem) logical.SortKey {
 	return logical.SortKey{Expr: e, Descending: o.Desc, NullsFirst: o.Nulls == sql.NullsFirst}
 }
 
-// outputOrExpr binds a key of ORDER BY or DISTINCT ON, where a bare name is first an output's.
+// outputOrExpr binds a key of ORDER BY or DISTINCT ON, where a bare name is first an
+// output's, and so is an expression that the select list has.
 func (k *block) outputOrExpr(e sql.Expr) (*expr.Expr, error) {
 	if ref, ok := e.(*sql.ColumnRef); ok && len(ref.Parts) == 1 {
 		it := k.alias(ref.Parts[0])
@@ -249,6 +260,11 @@ func (k *block) outputOrExpr(e sql.Expr) (*expr.Expr, error) {
 		}
 		if it != nil {
 			return it.bound, k.checkReadable(it.bound)
+		}
+	}
+	if _, isLiteral := e.(*sql.Literal); !isLiteral {
+		if at := slices.IndexFunc(k.items, func(it *item) bool { return sql.Alike(it.source, e) }); at >= 0 {
+			return k.items[at].bound, nil
 		}
 	}
 	return k.positionOrExpr(e)

@@ -11,12 +11,28 @@ import (
 	"github.com/volleysql/volley/sql"
 )
 
-// pendingSubquery is a join that defines col, and has yet to be given its left side. Where
-// that is, before or after grouping, depends on the clause that uses col.
+// pendingSubquery is a join that defines cols, and has yet to be given its left side. Where
+// that is, before or after grouping, depends on the clause that uses them.
 type pendingSubquery struct {
-	col  *expr.Expr
-	join *logical.Join
-	uses expr.ColumnSet // from outside the subquery
+	cols    []*expr.Expr
+	defines expr.ColumnSet // of cols
+	join    *logical.Join
+	uses    expr.ColumnSet // from outside the subquery
+}
+
+// subqueryOnce lets a subquery in GROUP BY be the one that the select list has, so that the
+// two are seen to be equal.
+func (k *block) subqueryOnce(e *sql.Subquery) (*expr.Expr, error) {
+	if k.grouping.binding {
+		if bound := findWritten(k.selected, e); bound != nil {
+			return bound, nil
+		}
+	}
+	bound, err := k.subquery(e)
+	if err == nil && slices.ContainsFunc(k.items, func(it *item) bool { return it.binding }) {
+		k.selected = append(k.selected, spelling{e, bound})
+	}
+	return bound, err
 }
 
 func (k *block) subquery(e *sql.Subquery) (*expr.Expr, error) {
@@ -44,7 +60,7 @@ func (k *block) subquery(e *sql.Subquery) (*expr.Expr, error) {
 			return k.deferred(r.Relation, e), nil
 		}
 		join.Kind = logical.Single
-		return k.await(r.Cols[0], join), nil
+		return k.correlatedValue(r.Cols[0], join), nil
 	case sql.ExistsSubquery:
 		if logical.IsClosed(r.Node) {
 			count := k.plan.CallAggregate("count")
@@ -57,12 +73,26 @@ func (k *block) subquery(e *sql.Subquery) (*expr.Expr, error) {
 		}
 	}
 	join.Mark = k.plan.NewColumn("match", columnar.TypeBoolean)
+	k.await(join, join.Mark)
 	if e.Kind != sql.AllSubquery {
-		return k.await(join.Mark, join), nil
+		return join.Mark, nil
 	}
 	// A comparison holds for all rows when there is none for which it fails.
 	join.Test = expr.Not(join.Test)
-	return expr.Not(k.await(join.Mark, join)), nil
+	return expr.Not(join.Mark), nil
+}
+
+// correlatedValue moves what a one-row subquery computes last out into the expression around
+// it, where a CASE can keep it from the rows that do not take its branch.
+func (k *block) correlatedValue(value *expr.Expr, join *logical.Join) *expr.Expr {
+	top, ok := join.Right.(*logical.Compute)
+	if !ok || !logical.HasOneRow(top.Input) {
+		k.await(join, value)
+		return value
+	}
+	join.Right = top.Input
+	k.await(join, top.Input.Columns()...)
+	return value.Substitute(logical.Binding(top.Cols, top.Exprs))
 }
 
 func (b *binder) deferred(r logical.Relation, at sql.Node) *expr.Expr {
@@ -70,11 +100,10 @@ func (b *binder) deferred(r logical.Relation, at sql.Node) *expr.Expr {
 	return expr.Deferred(len(b.plan.Scalars)-1, r.Cols[0].Type, b.pos(at))
 }
 
-func (k *block) await(col *expr.Expr, join *logical.Join) *expr.Expr {
-	s := &pendingSubquery{col: col, join: join}
+func (k *block) await(join *logical.Join, cols ...*expr.Expr) {
+	s := &pendingSubquery{cols: cols, defines: expr.ColumnsOf(cols...), join: join}
 	s.findUses()
 	k.subqueries = append(k.subqueries, s)
-	return col
 }
 
 func (s *pendingSubquery) findUses() {
@@ -86,7 +115,7 @@ func (k *block) reach(exprs ...*expr.Expr) expr.ColumnSet {
 	used := expr.ColumnsOf(exprs...)
 	// A subquery's operand was bound before it, so one pass from the last finds them all.
 	for _, s := range slices.Backward(k.subqueries) {
-		if used.Has(s.col.ID) {
+		if used.Overlaps(s.defines) {
 			used = used.Union(s.uses)
 		}
 	}
@@ -100,7 +129,7 @@ func (k *block) attach(input logical.Node, exprs ...*expr.Expr) logical.Node {
 	}
 	used, have := k.reach(exprs...), logical.Outputs(input)
 	for _, s := range k.subqueries {
-		if used.Has(s.col.ID) && !have.Has(s.col.ID) {
+		if used.Overlaps(s.defines) && !have.Overlaps(s.defines) {
 			join := *s.join
 			join.Left, join.Dependent = input, logical.Free(join.Right).Overlaps(have)
 			input, have = &join, logical.Outputs(&join)
@@ -114,7 +143,7 @@ func (k *block) attach(input logical.Node, exprs ...*expr.Expr) logical.Node {
 func (k *block) filter(input logical.Node, condition *expr.Expr) logical.Node {
 	var pending expr.ColumnSet
 	for _, s := range k.subqueries {
-		pending.Add(s.col.ID)
+		pending = pending.Union(s.defines)
 	}
 	var plain, rest []*expr.Expr
 	for _, c := range condition.Operands(expr.OpAnd) {

@@ -38,7 +38,7 @@ func (k *block) windowCall(c *sql.Call) (*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	if err := k.forbidWindows(c, "a window function", append(logical.Exprs(w), call.Args...)...); err != nil {
+	if err := k.forbidWindows("a window function", append(logical.Exprs(w), call.Args...)...); err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(k.windows, func(other *logical.Window) bool {
@@ -50,7 +50,8 @@ func (k *block) windowCall(c *sql.Call) (*expr.Expr, error) {
 		k.windows = append(k.windows, w)
 	}
 	call.Col = k.plan.NewColumn(c.Name+"()", call.Spec.Func.Result)
-	w.Calls = append(w.Calls, call)
+	w.Calls, k.callPlaces[call.Col.ID] = append(w.Calls, call), c.Place
+	k.windowResults.Add(call.Col.ID)
 	return call.Col, nil
 }
 

@@ -159,8 +159,11 @@ func (e *Estimator) Column(x *expr.Expr) Column {
 		c.Rows = max(c.Rows, part.Rows)
 		c.Values = min(c.Values*part.Values, c.Rows)
 	}
-	if x.Type == columnar.TypeBoolean {
+	switch {
+	case x.Type == columnar.TypeBoolean:
 		c.Values = 2
+	case x.Op == expr.OpCall && x.Type == columnar.TypeVarchar:
+		c.Values = math.Sqrt(c.Values) // a function of text mostly takes a part that many share
 	}
 	return c
 }
@@ -176,6 +179,9 @@ func (e *Estimator) Side(key *expr.Expr, rows float64) Side {
 	values := e.Column(key).Values
 	return Side{values, min(values, rows)}
 }
+
+// Among is the side once joins have left so many rows.
+func (s Side) Among(rows float64) Side { return Side{s.Values, min(s.Surviving, rows)} }
 
 // Domain is the number of values from which both sides are taken to draw, evenly and
 // independently: one pair of rows in that many matches.

@@ -12,8 +12,8 @@ import (
 const (
 	defaultSelectivity = 0.25 // of a condition that nothing is known about
 	patternSelectivity = 0.05 // of a function that tests text
-	sampleRuns         = 32
-	sampleRunRows      = 64
+	sampleRuns         = 256
+	sampleRunRows      = 8
 	trustedMatches     = 4 // fewer in a sample give only an upper bound
 )
 
@@ -103,7 +103,7 @@ func (e *Estimator) filterSelectivity(f *logical.Filter) float64 {
 	}
 	share := float64(passed) / float64(tested)
 	if passed < trustedMatches && float64(tested) < e.Rows(scan) {
-		share = min(float64(passed+1)/float64(tested), max(share/2, e.Selectivity(testable...)))
+		share = min(float64(passed+trustedMatches)/float64(tested), max(share/2, e.Selectivity(testable...)))
 	}
 	return share * e.Selectivity(rest...)
 }

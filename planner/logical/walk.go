@@ -194,3 +194,14 @@ func HasOneRowAtMost(n Node) bool {
 func Inequalities(conds []*expr.Expr, left, right expr.ColumnSet) (bounds, rest []*expr.Expr) {
 	return between(conds, left, right, func(r function.Relation) bool { return r.Holds(-1) != r.Holds(1) })
 }
+
+// HasOneRow reports whether n's shape says that it has exactly one.
+func HasOneRow(n Node) bool {
+	switch n := n.(type) {
+	case *Aggregate:
+		return len(n.Keys) == 0
+	case *Values:
+		return len(n.Rows) == 1
+	}
+	return false
+}

@@ -196,6 +196,8 @@ func (u *unnester) push(n logical.Node) unnested {
 		return u.pushIntoJoin(n)
 	case *logical.Union:
 		return u.pushIntoUnion(n)
+	case *logical.Recursive:
+		return u.pushIntoRecursive(n)
 	case *logical.Limit:
 		return u.pushIntoLimit(n)
 	case *logical.Aggregate:
@@ -253,6 +255,25 @@ func (u *unnester) pushIntoUnion(n *logical.Union) unnested {
 		union.Branches = append(union.Branches, logical.Relation{Node: r.node, Cols: slices.Concat(b.Cols, r.carriers)})
 	}
 	return unnested{node: union, carriers: carriers}
+}
+
+// pushIntoRecursive runs the recursions of all outer values as one. The work table gains their
+// carriers, and a step sees the rows of its own value.
+func (u *unnester) pushIntoRecursive(n *logical.Recursive) unnested {
+	base := u.push(n.Base.Node)
+	step := u.push(logical.Rewrite(n.Step.Node, func(node logical.Node) logical.Node {
+		scan, ok := node.(*logical.WorkScan)
+		if !ok || scan.Table != n.Table {
+			return node
+		}
+		carriers := u.plan.ColumnsFor(u.outer)
+		return logical.Where(&logical.WorkScan{Table: n.Table, Cols: slices.Concat(scan.Cols, carriers)}, logical.Pairwise(function.Same, u.outer, carriers)...)
+	}))
+	wide, carriers := *n, u.plan.ColumnsFor(u.outer)
+	wide.Base = logical.Relation{Node: base.node, Cols: slices.Concat(n.Base.Cols, base.carriers)}
+	wide.Step = logical.Relation{Node: step.node, Cols: slices.Concat(n.Step.Cols, step.carriers)}
+	wide.Cols = slices.Concat(n.Cols, carriers)
+	return unnested{node: &wide, carriers: carriers}
 }
 
 // pushIntoLimit limits each outer value's rows by numbering them.

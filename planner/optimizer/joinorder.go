@@ -118,7 +118,7 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, linked bool) {
 	switch v := g.attached(b); {
 	case v == nil:
 		var domain float64
-		domain, keyed = g.domain(a.vertices, b.vertices)
+		domain, keyed = g.domain(a, b)
 		t.rows, linked = a.rows*b.rows/domain, keyed
 	case g.attached(a) == nil && v.needs.within(a.vertices):
 		t.rows, linked, keyed = v.yield(v.attach.Kind, a.rows), true, v.keyed
@@ -140,14 +140,15 @@ func (g *joinGraph) join(a, b *joinTree) (t joinTree, linked bool) {
 }
 
 // domain is one over the share of pairs that the classes let through.
-func (g *joinGraph) domain(a, b vertexSet) (domain float64, keyed bool) {
+func (g *joinGraph) domain(left, right *joinTree) (domain float64, keyed bool) {
+	a, b := left.vertices, right.vertices
 	domain = 1
 	largest, tableRows, holders := 1.0, math.Inf(1), a|b
 	for _, c := range g.classes {
 		if c.vertices&a == 0 || c.vertices&b == 0 {
 			continue
 		}
-		d := estimate.Domain(c.in(a).side, c.in(b).side)
+		d := estimate.Domain(c.in(a).side.Among(left.rows), c.in(b).side.Among(right.rows))
 		domain, largest, holders, keyed = domain*d, max(largest, d), holders&c.vertices, true
 	}
 	if domain == largest || holders&a == 0 || holders&b == 0 {

@@ -126,7 +126,7 @@ func (o *optimizer) pushIntoJoin(j logical.Join, conds []*expr.Expr) logical.Nod
 	if j.Kind == logical.Inner || j.Kind == logical.Semi {
 		toLeft = append(toLeft, carried(toRight, on, right, left)...)
 	}
-	j.Left, j.Right, j.Conds = o.push(j.Left, conjuncts(toLeft)), o.push(j.Right, conjuncts(toRight)), append(on, volatile...)
+	j.Left, j.Right, j.Conds = o.push(j.Left, conjuncts(toLeft)), o.push(j.Right, conjuncts(toRight)), slices.Concat(on, volatile)
 	return logical.Where(&j, above...)
 }
 
