@@ -3,7 +3,9 @@ package dagscheduler
 import (
 	"context"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 )
 
 type nothing struct{ _ int }
@@ -98,17 +100,42 @@ func BenchmarkManyParents(b *testing.B) {
 	})
 }
 
-// BenchmarkTinyQuery runs three jobs of one task in a row, as a query on a tiny table does.
-func BenchmarkTinyQuery(b *testing.B) {
-	benchmarkJobs(b, 3, func(g *Group) error {
-		rdd := empty(1)
-		for range 2 {
-			dep := shuffleOf(rdd)
-			if err := dep.Submit(g, nil).Wait(); err != nil {
-				return err
-			}
-			rdd = empty(1, dep)
+// tinyQuery runs three jobs of one task in a row, as a query on a tiny table does.
+func tinyQuery(g *Group) error {
+	rdd := empty(1)
+	for range 2 {
+		dep := shuffleOf(rdd)
+		if err := dep.Submit(g, nil).Wait(); err != nil {
+			return err
 		}
-		return skim(g, rdd)
+		rdd = empty(1, dep)
+	}
+	return skim(g, rdd)
+}
+
+func BenchmarkTinyQuery(b *testing.B) { benchmarkJobs(b, 3, tinyQuery) }
+
+// BenchmarkTinyQueryBesideLarge reports how long a tiny query takes while another fills every core.
+func BenchmarkTinyQueryBesideLarge(b *testing.B) {
+	threads := runtime.GOMAXPROCS(0)
+	s := New(threads, nil)
+	defer s.Close()
+	ForEach(s.NewGroup(b.Context()), empty(threads), func(task *Task) (err error) {
+		for err == nil {
+			err = task.Poll()
+		}
+		return err
 	})
+	const pause = time.Millisecond // as for a request to arrive, after which the caller needs a core too
+	var latencies []time.Duration
+	for b.Loop() {
+		arrival := time.Now().Add(pause)
+		time.Sleep(pause)
+		if err := tinyQuery(s.NewGroup(b.Context())); err != nil {
+			b.Fatal(err)
+		}
+		latencies = append(latencies, time.Since(arrival))
+	}
+	slices.Sort(latencies)
+	b.ReportMetric(latencies[len(latencies)*95/100].Seconds()*1000, "p95-ms")
 }

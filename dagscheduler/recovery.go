@@ -62,8 +62,6 @@ func (m *taskEnded) handle(s *Scheduler) {
 	switch {
 	case st.state == running:
 		s.launchTasks(st)
-	case st.state == waiting && st.isComplete(): // the stragglers of a failed attempt have done it all
-		s.finishStage(st)
 	case st.drains != nil && len(st.inFlight) == 0:
 		st.drains.draining--
 		s.settleIfDrained(st.drains)

@@ -45,6 +45,7 @@ type (
 		job *job
 		to  int
 	}
+	threadsChanged struct{}
 	closeRequested struct{}
 )
 
@@ -62,7 +63,7 @@ func newScheduler(threads int, pool *columnar.Pool) *Scheduler {
 		pool: pool, slots: &slots{}, inbox: newMailbox(), exited: make(chan struct{}),
 		jobs: map[*job]bool{}, mapStages: map[*shuffle]*stage{},
 	}
-	s.SetThreads(threads)
+	s.slots.resize(threads)
 	return s
 }
 
@@ -70,7 +71,10 @@ func newScheduler(threads int, pool *columnar.Pool) *Scheduler {
 func (s *Scheduler) Threads() int { return int(s.slots.size.Load()) }
 
 // SetThreads changes that, to at least one. Tasks beyond a lower number give way within a time slice.
-func (s *Scheduler) SetThreads(threads int) { s.slots.resize(max(threads, 1)) }
+func (s *Scheduler) SetThreads(threads int) {
+	s.slots.resize(threads)
+	s.post(threadsChanged{})
+}
 
 // Close fails every job and returns when no task runs.
 func (s *Scheduler) Close() {
@@ -112,6 +116,14 @@ func (m horizonMoved) handle(s *Scheduler) {
 	if j := m.job; !j.ended {
 		j.horizon = m.to
 		s.launchTasks(j.final)
+	}
+}
+
+func (threadsChanged) handle(s *Scheduler) {
+	for _, j := range s.activeJobs() {
+		for _, st := range j.stages {
+			s.launchTasks(st)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func newTicket(g *Group) ticket { return ticket{group: g, granted: make(chan str
 func (s *slots) resize(size int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.size.Store(int64(size))
+	s.size.Store(int64(max(size, 1)))
 	s.dispatch()
 }
 

@@ -3,6 +3,7 @@ package dagscheduler
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 )
@@ -104,10 +105,15 @@ func (s *Scheduler) findParents(st *stage) {
 // guard runs a caller's code on the event loop. A panic in it fails the stage's jobs, by a
 // message of its own so that the present one is handled to its end.
 func (s *Scheduler) guard(st *stage, foreign func()) {
-	if err := protect(foreign); err != nil {
-		for _, j := range st.jobs {
-			s.post(jobCancelled{j, err})
-		}
+	err := protect(foreign)
+	if err == nil {
+		return
+	}
+	for _, j := range st.jobs {
+		s.post(jobCancelled{j, err})
+	}
+	if len(st.jobs) == 0 {
+		slog.Error("the output of a cancelled task panicked on release", "error", err)
 	}
 }
 
