@@ -116,6 +116,8 @@ func (g *Generator) join(s scope, left from) from {
 	case how == "CROSS JOIN":
 	case lateral && how == "LEFT JOIN":
 		condition = " ON true"
+	case (how == "JOIN" || how == "LEFT JOIN") && right.unique && len(right.identity.columns) == 1 && g.chance(10):
+		how, condition = "ASOF "+how, g.nearest(left, right)
 	case !lateral && g.chance(4) && left.joinsNaturally(right):
 		how = "NATURAL " + how
 	case g.chance(30) && count(left.names, name) == 1 && count(right.names, name) == 1:
@@ -133,6 +135,13 @@ func (g *Generator) join(s scope, left from) from {
 	}
 	both.text = left.text + optional(fmt.Sprintf(" %s %s%s", how, right.text, condition))
 	return both
+}
+
+// nearest is the condition of an ASOF JOIN. It goes by the right side's id, so that no two rows are as near.
+func (g *Generator) nearest(left, right from) string {
+	column := func(f from) string { return pick(g, ofKind(f.columns, integer)...).text }
+	return " ON " + column(left) + g.choose(" {<;<=;>;>=} ") + right.identity.columns[0] +
+		g.maybe(50, func() string { return " AND " + column(left) + " = " + column(right) })
 }
 
 // joinsNaturally reports whether the two sides share names, and none of those twice.
@@ -153,8 +162,8 @@ func (g *Generator) with(s *scope) string {
 	for len(definitions) < 2 && g.spend(*s, 15) {
 		name := g.alias("q")
 		var src source
-		if g.chance(15) {
-			recursive, src = "RECURSIVE ", g.recursion(name)
+		if g.chance(25) {
+			recursive, src = "RECURSIVE ", g.recursion(*s, name)
 		} else {
 			src = g.derived(*s)
 		}
@@ -169,9 +178,10 @@ func (g *Generator) with(s *scope) string {
 }
 
 // recursion follows the links of a small table for a few steps.
-func (g *Generator) recursion(name string) source {
+func (g *Generator) recursion(s scope, name string) source {
 	t := g.Tables[1]
-	text := g.choose(fmt.Sprintf("(SELECT i1::BIGINT AS i1, 0 AS i2 FROM %[2]s UNION{; ALL} "+
-		"SELECT e.{i1;i2}, r.i2 + 1 FROM %[1]s r {;LEFT }JOIN %[2]s e ON r.i1 = e.id WHERE r.i2 < {1;3})", name, t.Name))
+	s.noSubqueries = true
+	text := g.fill(s, fmt.Sprintf("(SELECT i1::BIGINT AS i1, 0 AS i2 FROM %[2]s {;WHERE id "+relation+" $i }UNION{; ALL} "+
+		"SELECT e.{i1;i2}{;; + $i}, r.i2 + 1 FROM %[1]s r {;LEFT }JOIN %[2]s e ON r.i1 = e.id WHERE r.i2 < {1;3;$i %% 4})", name, t.Name), 0, 0)
 	return source{text: text, names: []string{"i1", "i2"}, rows: 4 * len(t.Rows)}
 }

@@ -24,7 +24,7 @@ type shape struct {
 // query has columns of the given kinds, named by columnNames.
 func (g *Generator) query(s scope, kinds []kind) result {
 	with := ""
-	if s.depth > 0 && g.chance(30) {
+	if s.depth > 0 && g.chance(50) {
 		with = g.with(&s)
 	}
 	r := g.body(s, kinds)

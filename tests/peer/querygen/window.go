@@ -47,6 +47,8 @@ func (g *Generator) key(s scope) term {
 	}
 	if g.chance(25) {
 		t.text = g.choose("{coalesce;nullif;least}(") + t.text + ", " + g.expr(s, t.kind, 1) + ")"
+	} else if t.kind != boolean && g.chance(8) {
+		t = term{boolean, "(" + t.text + g.choose(" IS {;NOT }NULL {AND;OR} ") + g.expr(s, boolean, 1) + ")"}
 	}
 	return t
 }
