@@ -199,7 +199,7 @@ func (p *play) work(name string, err error) *taskEnded {
 	ended := &taskEnded{task: task, err: err}
 	if err == nil {
 		task.ctx = context.Background() // it is past its last Poll
-		p.s.slots.request(&task.ticket)
+		p.s.slots.request(&task.ticket, back)
 		task.run(&ended.err, ended.work)
 	}
 	return ended

@@ -3,6 +3,7 @@ package dagscheduler
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -41,13 +42,13 @@ func (s *Scheduler) newTask(st *stage, partition int) *Task {
 	return &Task{
 		Partition: partition, Mem: s.pool.Lease(), stage: st, attempt: a, launched: time.Now(),
 		irreplaceable: st.repeat == Irreplaceable,
-		setbacks:      max(a.retries[partition], st.failures), ctx: st.ctx, slots: s.slots, ticket: newTicket(a.job.group),
+		setbacks:      max(a.retries[partition], st.failures), ctx: st.ctx, slots: s.slots, ticket: ticket{group: a.job.group},
 	}
 }
 
 // startTask queues the task for a slot from the event loop, so tasks start in partition order.
 func (s *Scheduler) startTask(t *Task) {
-	s.slots.request(&t.ticket)
+	s.slots.request(&t.ticket, back)
 	go func() {
 		ended := &taskEnded{task: t}
 		defer s.post(ended)
@@ -103,11 +104,13 @@ func protect(f func()) (err error) {
 }
 
 func (t *Task) awaitSlot() error {
-	select {
-	case <-t.ticket.granted:
-		t.since = time.Now()
-	case <-t.ctx.Done():
+	if t.ticket.queued {
+		select {
+		case <-t.ticket.granted:
+		case <-t.ctx.Done():
+		}
 	}
+	t.since = time.Now()
 	return t.ctx.Err()
 }
 
@@ -134,7 +137,10 @@ func (t *Task) Poll() error {
 	}
 	if t.slots.contended.Load() && time.Since(t.since) >= timeSlice {
 		t.stopClock()
-		t.slots.yield(&t.ticket)
+		if t.slots.yield(&t.ticket) {
+			// Or callers and the event loop would each wait 10 ms for Go to preempt a task.
+			runtime.Gosched()
+		}
 		return t.awaitSlot()
 	}
 	return nil
@@ -196,8 +202,8 @@ func (t *Task) Fork(parts int, work func(*Task) error) error {
 		for i := range children {
 			child := &children[i]
 			*child = Task{Partition: i, Mem: t.Mem.Pool().Lease(), setbacks: t.setbacks, effects: !t.CanRetry(),
-				ctx: t.ctx, slots: t.slots, ticket: newTicket(t.ticket.group)}
-			t.slots.requestFirst(&child.ticket)
+				ctx: t.ctx, slots: t.slots, ticket: ticket{group: t.ticket.group}}
+			t.slots.request(&child.ticket, front)
 			running.Go(func() { child.run(&errs[i], work) })
 		}
 		running.Wait()
@@ -214,6 +220,6 @@ func (t *Task) block(wait func()) error {
 	t.stopClock()
 	t.slots.release(&t.ticket)
 	wait()
-	t.slots.requestFirst(&t.ticket)
+	t.slots.request(&t.ticket, front)
 	return t.awaitSlot()
 }
