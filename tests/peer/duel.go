@@ -74,10 +74,8 @@ func (v verdict) String() string {
 // summary is the same for verdicts that may well have the same cause.
 func (v verdict) summary() string {
 	const telling = 12
-	if text := v.String(); v.refusal == nil {
-		return v.skipped + text[:min(telling, len(text))]
-	}
-	return v.skipped + v.String()[:min(3*telling, len(v.String()))]
+	text := strings.TrimPrefix(v.String(), strings.TrimPrefix(v.skipped, "DuckDB: "))
+	return v.skipped + text[:min(telling, len(text))]
 }
 
 // exec runs a statement that must succeed in both engines or fail in both.

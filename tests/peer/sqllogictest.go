@@ -100,13 +100,14 @@ func runCorpusFile(ctx context.Context, path string, every int, total *tally, ou
 	start := time.Now()
 	for i, r := range parseRecords(string(script)) {
 		var v verdict
-		if !r.isQuery {
+		switch {
+		case !r.isQuery:
 			if v.difference = d.exec(ctx, r.text); v.difference == nil {
 				continue
 			}
-		} else if i%every == 0 {
+		case i%every == 0:
 			v = d.judge(ctx, question{text: r.text})
-		} else {
+		default:
 			continue
 		}
 		own.add(v)

@@ -124,7 +124,7 @@ func (g *Generator) items(s scope, fresh []term, want shape) string {
 	var list string
 	for i, name := range columnNames(want.kinds) {
 		k := want.kinds[i]
-		item := ""
+		var item string
 		if own := ofKind(fresh, k); len(own) > 0 && g.chance(65) {
 			item = replaceable(k, pick(g, own...).text)
 		} else {

@@ -17,7 +17,7 @@ func (g *Generator) windows(s scope, id identity, kinds []kind) []term {
 	var calls []term
 	for range 1 + g.random.IntN(3) {
 		k := pick(g, kinds...)
-		call := ""
+		var call string
 		if k != rough && len(id.columns) > 0 && g.chance(55) {
 			call = g.positionalWindow(s, id, k)
 			if !id.unique {
