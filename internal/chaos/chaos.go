@@ -4,6 +4,7 @@ package chaos
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/volleysql/volley/dagscheduler"
@@ -21,6 +22,7 @@ type Monkey struct {
 	mu               sync.Mutex
 	random           *rand.Rand
 	failures, losses int
+	struggling       []<-chan struct{} // closed when a stage with mostSetbacks has ended
 }
 
 // New returns a monkey that fails one in failEvery polls and drops one in loseEvery fetched
@@ -31,26 +33,41 @@ func New(seed uint64, failEvery, loseEvery int) *Monkey {
 
 // Fail implements dagscheduler.Chaos.
 func (m *Monkey) Fail(task *dagscheduler.Task) error {
-	if m.strikes(task, m.failEvery, &m.failures) {
-		return fmt.Errorf("chaos: %w", dagscheduler.ErrTransient)
-	}
-	return nil
-}
-
-// Lose implements dagscheduler.Chaos.
-func (m *Monkey) Lose(task *dagscheduler.Task) bool { return m.strikes(task, m.loseEvery, &m.losses) }
-
-func (m *Monkey) strikes(task *dagscheduler.Task, every int, count *int) bool {
-	if !task.CanRetry() || task.Setbacks() >= mostSetbacks {
-		return false
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.random.IntN(every) != 0 {
+	if task.Setbacks() >= mostSetbacks && !slices.Contains(m.struggling, task.Context().Done()) {
+		m.struggling = append(m.struggling, task.Context().Done())
+	}
+	if !m.strikes(task, m.failEvery) {
+		return nil
+	}
+	m.failures++
+	return fmt.Errorf("chaos: %w", dagscheduler.ErrTransient)
+}
+
+// Lose implements dagscheduler.Chaos. A loss sets back all who read the output, whichever task
+// it strikes, so there is none while any stage has had its share of setbacks.
+func (m *Monkey) Lose(task *dagscheduler.Task) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.struggling = slices.DeleteFunc(m.struggling, isClosed); len(m.struggling) > 0 || !m.strikes(task, m.loseEvery) {
 		return false
 	}
-	*count++
+	m.losses++
 	return true
+}
+
+func (m *Monkey) strikes(task *dagscheduler.Task, every int) bool {
+	return task.CanRetry() && task.Setbacks() < mostSetbacks && m.random.IntN(every) == 0
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }
 
 // Harm is how many tasks it has failed, and how many outputs it has dropped.
