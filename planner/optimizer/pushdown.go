@@ -61,7 +61,7 @@ func (o *optimizer) push(n logical.Node, conds []*expr.Expr) logical.Node {
 func splitGuarded(conds []*expr.Expr, canGo func(*expr.Expr) bool) (ahead, rest []*expr.Expr) {
 	overtakes := false
 	return split(conds, func(c *expr.Expr) bool {
-		goes := canGo(c) && !(overtakes && c.Fallible())
+		goes := canGo(c) && (!overtakes || !c.Fallible())
 		overtakes = overtakes || !goes
 		return goes
 	})
