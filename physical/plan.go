@@ -56,6 +56,8 @@ func (q *Query) operator(n logical.Node, d demand) stream {
 		in := q.stream(n.Input, demand{d.columns, slices.Concat(d.filters, translate(d.filters, n.Cols, n.Exprs))}.plus(exprs...))
 		kept := among(in.cols, d.columns)
 		return q.project(in, slices.Concat(kept, among(n.Cols, d.columns)), slices.Concat(kept, exprs))
+	case *logical.Series:
+		return q.series(n, d)
 	case *logical.Join:
 		return q.join(n, d)
 	case *logical.Aggregate:

@@ -44,10 +44,15 @@ func Params(name string, args []function.Arg) ([]columnar.Type, error) {
 
 // New makes a series from arguments of the types that Params gave. It is empty if one is NULL.
 func New(name string, args []columnar.Value, inclusive bool) (*Series, error) {
-	s := &Series{field: columnar.Field{Name: name, Type: args[0].Type}, step: 1, split: splitRows}
+	s := &Series{field: columnar.Field{Name: name, Type: args[0].Type}}
+	return s, s.set(args, inclusive)
+}
+
+func (s *Series) set(args []columnar.Value, inclusive bool) error {
+	*s = Series{field: s.field, listed: s.listed[:0], step: 1, split: splitRows}
 	for _, arg := range args {
 		if arg.Null {
-			return s, nil
+			return nil
 		}
 	}
 	stop := args[min(1, len(args)-1)].Int
@@ -56,7 +61,7 @@ func New(name string, args []columnar.Value, inclusive bool) (*Series, error) {
 	}
 	if len(args) > 2 {
 		if err := s.setStep(args[2], stop.Int64()); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	// last is the furthest value that the series may reach.
@@ -67,17 +72,17 @@ func New(name string, args []columnar.Value, inclusive bool) (*Series, error) {
 	}
 	span := last.Sub(columnar.Wide(s.start))
 	if span.Compare(columnar.Int128{}) == -int(direction.Int64()) {
-		return s, nil
+		return nil
 	}
 	steps, _ := span.QuoRem(columnar.Wide(s.step))
 	if steps.Clamp64() >= maxRows {
-		return nil, sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos, "%s would have more than %d rows", name, maxRows)
+		return sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos, "%s would have more than %d rows", s.field.Name, maxRows)
 	}
 	if s.rows = int(steps.Int64()) + 1; s.months.Months != 0 {
 		s.listMonths(last.Int64())
 	}
 	s.split = max(splitRows, s.rows/maxSplits+1)
-	return s, nil
+	return nil
 }
 
 func (s *Series) setStep(step columnar.Value, stop int64) error {
@@ -107,7 +112,7 @@ func (s *Series) listMonths(last int64) {
 }
 
 func (s *Series) at(row int) int64 {
-	if s.listed != nil {
+	if len(s.listed) > 0 {
 		return s.listed[row]
 	}
 	return s.start + int64(row)*s.step
@@ -168,7 +173,7 @@ func (r *reader) Seek(split int) error {
 func (r *reader) Read(_, from, n int, _ []int32) (*columnar.Vector, error) {
 	s, row := r.series, r.first+from
 	v := r.out.Reset(s.field.Type, columnar.FormInt64, n)
-	if v.Range = s.bounds(row, n); s.listed != nil {
+	if v.Range = s.bounds(row, n); len(s.listed) > 0 {
 		copy(v.Int64s(), s.listed[row:])
 		return v, nil
 	}

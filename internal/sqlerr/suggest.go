@@ -12,7 +12,7 @@ func Suggest(name string, candidates []string) string {
 	if len(name) > longest {
 		return ""
 	}
-	best, least := "", len(name)/3+2
+	best, least := "", (len(name)+1)/5+2
 	for _, c := range candidates {
 		if len(c) > longest {
 			continue

@@ -149,20 +149,13 @@ func (b *binder) constant(e sql.Expr, t columnar.Type, what string) (columnar.Va
 
 // standalone binds an expression that may have neither columns nor subqueries.
 func (b *binder) standalone(e sql.Expr, what string) (*expr.Expr, error) {
-	return b.standaloneIn(&scope{}, e, what)
-}
-
-// standaloneIn is standalone where SQL would allow the columns of s.
-func (b *binder) standaloneIn(s *scope, e sql.Expr, what string) (*expr.Expr, error) {
-	k, scalars := b.newBlock(s, nil), len(b.plan.Scalars)
+	k, scalars := b.newBlock(&scope{}, nil), len(b.plan.Scalars)
 	bound, err := k.plain(e, what)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(k.subqueries) > 0 || len(b.plan.Scalars) > scalars:
 		return nil, b.unsupported(e, "a subquery in "+what)
-	case expr.ColumnsOf(bound).Len() > 0:
-		return nil, b.unsupported(e, "a column in "+what)
 	}
 	return bound, nil
 }

@@ -227,7 +227,14 @@ func (b *binder) compareLists(op string, left, right []*expr.Expr, at sql.Node) 
 var comparisonNames = []string{"=", "<>", "<", "<=", ">", ">=", "is not distinct from"}
 
 // specialForms are called like functions but choose which of their arguments to compute.
-var specialForms = []string{"coalesce", "ifnull", "nullif", "if"}
+var specialForms = []string{"coalesce", "ifnull", "nullif", "if", "nvl", "iff"}
+
+// absentFunctions are well known elsewhere, and need lists or other things that Volley lacks.
+var absentFunctions = []string{
+	"list", "array_agg", "list_value", "unnest", "string_split", "str_split", "split", "string_to_array", "regexp_split_to_array",
+	"regexp_extract_all", "generate_series", "range", "struct_pack", "map", "histogram", "json_extract", "to_json",
+	"try", "current_setting", "current_schema", "current_time", "nextval",
+}
 
 func (k *block) callExpr(c *sql.Call) (*expr.Expr, error) {
 	switch {
@@ -241,8 +248,13 @@ func (k *block) callExpr(c *sql.Call) (*expr.Expr, error) {
 		return k.aggregateCall(c)
 	case window.Exists(c.Name):
 		return nil, k.errorf(sqlerr.Invalid, c, "%s needs an OVER clause", c.Name)
+	case !function.Exists(c.Name) && slices.Contains(absentFunctions, c.Name):
+		return nil, k.unsupported(c, "the function "+c.Name)
 	case !function.Exists(c.Name) && !slices.Contains(specialForms, c.Name):
 		known := slices.Concat(function.Names(), aggregate.Names(), specialForms)
+		for _, f := range window.Functions() {
+			known = append(known, f.Name)
+		}
 		return nil, k.errorf(sqlerr.Name, c, "no function %q%s", c.Name, sqlerr.Suggest(c.Name, known))
 	case c.Star || c.Distinct || c.OrderBy != nil || c.Filter != nil || c.Over != nil:
 		return nil, k.errorf(sqlerr.Invalid, c, "%s is not an aggregate, so it takes no *, DISTINCT, ORDER BY, FILTER or OVER", c.Name)
@@ -261,7 +273,7 @@ func (k *block) callExpr(c *sql.Call) (*expr.Expr, error) {
 
 func (b *binder) specialForm(c *sql.Call, args []*expr.Expr) (*expr.Expr, error) {
 	switch {
-	case c.Name == "coalesce" && len(args) > 0, c.Name == "ifnull" && len(args) == 2:
+	case c.Name == "coalesce" && len(args) > 0, (c.Name == "ifnull" || c.Name == "nvl") && len(args) == 2:
 		args, err := b.unify(args, function.Common, c.Name, c)
 		if err != nil {
 			return nil, err
@@ -273,7 +285,7 @@ func (b *binder) specialForm(c *sql.Call, args []*expr.Expr) (*expr.Expr, error)
 			return nil, err
 		}
 		return b.choose([]*expr.Expr{equal}, []*expr.Expr{expr.Null(columnar.TypeNull), args[0]}, c)
-	case c.Name == "if" && len(args) == 3:
+	case (c.Name == "if" || c.Name == "iff") && len(args) == 3:
 		condition, err := b.cast(args[0], columnar.TypeBoolean, c)
 		if err != nil {
 			return nil, err

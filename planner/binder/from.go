@@ -44,7 +44,10 @@ func (b *binder) table(t sql.TableExpr, s *scope) (table, error) {
 		r, err = b.file(t.Path, t)
 	case *sql.TableFunc:
 		alias, name = t.Alias, t.Name
-		r, err = b.tableFunction(t, s)
+		if r, err = b.tableFunction(t, s); err == nil && isSeries(name) && alias.Name.Name != "" && len(alias.Columns) == 0 {
+			// A lone alias names the one column too.
+			return table{r.Node, []scopeColumn{{table: alias.Name.Name, name: alias.Name.Name, formerName: name, col: r.Cols[0]}}}, nil
+		}
 	case *sql.TableQuery:
 		alias, name = t.Alias, "unnamed_subquery"
 		r, err = b.query(t.Query, s)
@@ -171,7 +174,7 @@ func (b *binder) tableFunction(t *sql.TableFunc, s *scope) (relation, error) {
 		return relation{}, b.errorf(sqlerr.Name, t, "no table function %q%s", t.Name, sqlerr.Suggest(t.Name, tableFunctions))
 	case len(t.Named) > 0:
 		return relation{}, b.unsupported(t.Named[0].Name, "the option "+t.Named[0].Name.Name+" of "+t.Name)
-	case t.Name == "range" || t.Name == "generate_series":
+	case isSeries(t.Name):
 		return b.series(t, s)
 	case len(t.Args) != 1:
 		return relation{}, b.errorf(sqlerr.Invalid, t, "%s takes one path", t.Name)
@@ -184,7 +187,8 @@ func (b *binder) tableFunction(t *sql.TableFunc, s *scope) (relation, error) {
 }
 
 func (b *binder) series(t *sql.TableFunc, s *scope) (relation, error) {
-	args, err := mapAll(t.Args, func(e sql.Expr) (*expr.Expr, error) { return b.standaloneIn(s, e, "the arguments of "+t.Name) })
+	k := b.newBlock(s, nil)
+	args, err := mapAll(t.Args, func(e sql.Expr) (*expr.Expr, error) { return k.plain(e, "the arguments of "+t.Name) })
 	if err != nil {
 		return relation{}, err
 	}
@@ -195,14 +199,19 @@ func (b *binder) series(t *sql.TableFunc, s *scope) (relation, error) {
 	if err != nil {
 		return relation{}, sqlerr.At(err, b.pos(t))
 	}
+	if expr.ColumnsOf(args...).Len() > 0 || slices.ContainsFunc(args, (*expr.Expr).HasDeferred) {
+		n := &logical.Series{Input: k.attach(logical.OneRow(), args...), Name: t.Name, Args: args, Col: b.plan.NewColumn(t.Name, params[0])}
+		return relation{logical.Relation{Node: n, Cols: []*expr.Expr{n.Col}}, []string{t.Name}}, nil
+	}
 	values, err := mapAll(args, expr.Evaluate)
 	if err != nil {
 		return relation{}, err
 	}
-	source, err := series.New(t.Name, values, t.Name == "generate_series")
+	source, err := series.New(t.Name, values, series.IsInclusive(t.Name))
 	if err != nil {
 		return relation{}, sqlerr.At(err, b.pos(t))
 	}
-	r := b.scan(t.Name+"("+expr.Join(args, ", ")+")", source)
-	return r, nil
+	return b.scan(t.Name+"("+expr.Join(args, ", ")+")", source), nil
 }
+
+func isSeries(name string) bool { return name == "range" || name == "generate_series" }

@@ -32,7 +32,7 @@ func (k *block) newItem(written sql.SelectItem) *item {
 	it.name = written.Text
 	if ref, ok := written.Expr.(*sql.ColumnRef); ok {
 		table, name := splitName(ref.Parts)
-		if at, err := k.find(k.scope.columns, ref, table, name); err == nil && at >= 0 {
+		if at, err := k.find(k.scope.columns, ref, table, name); err == nil && at >= 0 && strings.EqualFold(k.scope.columns[at].name, name) {
 			name = k.scope.columns[at].name // in the case that it was declared in
 		}
 		it.name = name

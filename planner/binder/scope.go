@@ -20,6 +20,7 @@ type scope struct {
 
 type scopeColumn struct {
 	table, name string
+	formerName  string // by which it is still known, if any
 	col         *expr.Expr
 	// merged marks a column that USING has replaced: only table.name and table.* reach it.
 	merged bool
@@ -45,7 +46,7 @@ func (b *binder) find(columns []scopeColumn, at sql.Node, table, name string) (i
 	found := -1
 	for i, c := range columns {
 		switch {
-		case !strings.EqualFold(c.name, name) || !c.in(table):
+		case !strings.EqualFold(c.name, name) && (c.formerName == "" || !strings.EqualFold(c.formerName, name)) || !c.in(table):
 		case found < 0:
 			found = i
 		case table != "":

@@ -73,7 +73,7 @@ func (e *Estimator) derive(n logical.Node) float64 {
 		return e.Rows(n.Shared.Node)
 	case *logical.WorkScan:
 		return recursions
-	case *logical.Recursive:
+	case *logical.Recursive, *logical.Series:
 		return in * recursions
 	case *logical.Filter:
 		return in * e.filterSelectivity(n)

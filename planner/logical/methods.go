@@ -182,3 +182,14 @@ func (n *WorkScan) Columns() []*expr.Expr { return n.Cols }
 func (n *WorkScan) Rebuild(_ []Node, f Mapper) Node {
 	return &WorkScan{n.Table, f.All(n.Cols)}
 }
+
+// Inputs implements Node.
+func (n *Series) Inputs() []Node { return []Node{n.Input} }
+
+// Columns implements Node.
+func (n *Series) Columns() []*expr.Expr { return append(slices.Clip(n.Input.Columns()), n.Col) }
+
+// Rebuild implements Node.
+func (n *Series) Rebuild(in []Node, f Mapper) Node {
+	return &Series{in[0], n.Name, f.All(n.Args), f(n.Col)}
+}

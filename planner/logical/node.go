@@ -82,6 +82,14 @@ type Compute struct {
 	Cols, Exprs []*expr.Expr
 }
 
+// Series repeats each row for the values of range or generate_series over Args, which it adds as Col.
+type Series struct {
+	Input Node
+	Name  string
+	Args  []*expr.Expr
+	Col   *expr.Expr
+}
+
 // JoinKind says what a join makes of the pairs of rows that match.
 type JoinKind uint8
 

@@ -72,6 +72,8 @@ func Defines(n Node) []*expr.Expr {
 		return nil
 	case *Compute:
 		return n.Cols
+	case *Series:
+		return []*expr.Expr{n.Col}
 	case *Join:
 		if n.Kind == Mark {
 			return []*expr.Expr{n.Mark}

@@ -29,6 +29,11 @@ func (o *optimizer) unnest(j logical.Join) logical.Node {
 			return logical.Where(n, j.Conds...)
 		}
 	}
+	if s, ok := j.Right.(*logical.Series); ok && j.Kind == logical.Inner {
+		if input := u.joinOneRow(s.Input); input != nil { // each left row is simply expanded
+			return logical.Where(logical.WithInputs(s, input), j.Conds...)
+		}
+	}
 	if right, conds := u.lift(j.Right); !u.correlated(right) && j.Kind != logical.AsOf {
 		j.Right, j.Conds = right, slices.Concat(conds, j.Conds)
 		return &j
