@@ -135,7 +135,7 @@ func (d *duel) judge(ctx context.Context, q question) verdict {
 		return verdict{skipped: "DuckDB sides with Volley without its optimiser"}
 	case q.paraphrase == "" || q.paraphrase == q.text:
 	case agrees(d.reference(ctx, q.paraphrase)) || agrees(d.unoptimised(ctx, q.paraphrase)):
-		return verdict{skipped: "DuckDB sides with Volley when IN, ANY and ALL are spelled out"}
+		return verdict{skipped: "DuckDB sides with Volley when asked in other words"}
 	}
 	return verdict{difference: difference}
 }

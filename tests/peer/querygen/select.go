@@ -71,27 +71,43 @@ func (g *Generator) selectBlock(s scope, want shape) result {
 	if want.shown && g.chance(15) {
 		want.kinds = append(want.kinds, rough)
 	}
-	id, fresh := f.identity, []term(nil)
+	id, keyless := f.identity, false
+	var fresh, aggregates []term
+	var having, qualify string
 	if want.oneRow || g.chance(30) {
 		var groupBy string
 		s, id, groupBy = g.group(s, want)
-		fresh = s.local
-		clauses += groupBy + g.maybe(25, func() string { return " HAVING " + g.link(s, s.local, s.outer) })
+		fresh, aggregates, keyless = s.local, s.local, groupBy == ""
+		clauses += groupBy
+		if g.chance(25) {
+			having = g.link(s, s.local, s.outer)
+		}
 	}
 	if !want.oneRow && g.chance(22) {
 		fresh = g.windows(s, id, want.kinds)
 		s.local = slices.Concat(s.local, fresh)
 		if fresh[0].kind != rough {
-			clauses += g.maybe(25, func() string { return " QUALIFY " + g.comparison(fresh[:1], s.local) })
+			qualify = g.maybe(25, func() string { return " QUALIFY " + g.comparison(fresh[:1], s.local) })
 		}
 	}
+	items := g.items(s, fresh, want)
+	// DuckDB can lose the one row of a correlated aggregate without keys, unless that also counts.
+	const counting = " HAVING count(*) >= 0"
+	switch {
+	case keyless && having != "":
+		clauses += either(" HAVING (", counting+" AND (") + having + ")"
+	case having != "":
+		clauses += optional(" HAVING " + having)
+	case keyless && slices.ContainsFunc(aggregates, func(t term) bool { return strings.Contains(items, t.text) }):
+		clauses += either("", counting)
+	case keyless:
+		clauses += counting // so that it aggregates all the same
+	}
+	clauses += qualify
 	r := result{width: len(want.kinds), rows: f.rows}
-	switch items := g.items(s, fresh, want); {
+	switch {
 	case want.oneRow:
 		r.text = "SELECT " + items + clauses
-		if !strings.Contains(clauses, " HAVING ") && !slices.ContainsFunc(fresh, func(t term) bool { return strings.Contains(items, t.text) }) {
-			r.text += " HAVING count(*) >= 0" // so that it aggregates all the same
-		}
 	case g.chance(6) && len(id.columns) > 0 && id.unique && !want.shown:
 		keys := append([]string{g.key(s).text}, id.columns...)
 		for i := range keys {

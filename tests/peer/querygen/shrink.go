@@ -32,8 +32,8 @@ var marks = regexp.MustCompile(opening + ".|" + closing + "|\x03(.*?)\x04(.*?)\x
 
 func (q Query) String() string { return marks.ReplaceAllString(q.marked, "$1") }
 
-// Paraphrase is the same query for DuckDB, with the standard's definition in the place of each
-// IN, ANY or ALL over a subquery.
+// Paraphrase is the same query in words that avoid DuckDB's faults: each IN, ANY or ALL over a
+// subquery is replaced by its definition, and each aggregate without keys also counts its rows.
 func (q Query) Paraphrase() string { return marks.ReplaceAllString(q.marked, "$2") }
 
 // parts lists the marked parts of a text, each before those within it.
