@@ -57,9 +57,12 @@ func NewJoinTable(mem *columnar.Lease, ws Workers, rows int, keys []*columnar.Ve
 		return nil, err
 	}
 	t.heads = columnar.Alloc[int32](mem, slots)
-	return t, byTarget(ws, rows, slots, func(_ Worker, lo, hi int) targetWork[int32] {
-		clear(t.heads[lo:hi])
-		return targetWork[int32]{targets: func(from, n int) []int32 { return slotOf[from : from+n] }, write: t.link}
+	return t, byTarget(ws, rows, slots, func(Worker) targetWork[int32] {
+		return targetWork[int32]{
+			clear:   func(from, n int) { clear(t.heads[from : from+n]) },
+			targets: func(from, n int) []int32 { return slotOf[from : from+n] },
+			write:   t.link,
+		}
 	})
 }
 

@@ -49,11 +49,11 @@ func newKeyFilter(mem *columnar.Lease, ws Workers, keys *columnar.Vector, r colu
 func (f *KeyFilter) fillBitmap(mem *columnar.Lease, ws Workers, keys *columnar.Vector) error {
 	size := int(f.Range.Span()) + 1
 	f.bitmap = columnar.Alloc[uint64](mem, columnar.Words(size))
-	return byTarget(ws, keys.Len, size, func(w Worker, lo, hi int) targetWork[int64] {
+	return byTarget(ws, keys.Len, size, func(w Worker) targetWork[int64] {
 		bitmap, window := f.bitmap, columnar.NewScratch(w.Mem)
 		offsets := columnar.Alloc[int64](w.Mem, min(keys.Len, columnar.BatchRows))
-		clear(bitmap[lo>>6 : columnar.Words(hi)])
 		return targetWork[int64]{
+			clear: func(from, n int) { clear(bitmap[from>>6 : columnar.Words(from+n)]) },
 			targets: func(from, n int) []int64 {
 				v := window.Window(keys, from, n)
 				kernel.Affine(offsets, v.Int64s(), 1, -f.Range.Min)
@@ -72,22 +72,35 @@ func (f *KeyFilter) fillBitmap(mem *columnar.Lease, ws Workers, keys *columnar.V
 // fillBloom gives each worker a filter of its own, and then merges them.
 func (f *KeyFilter) fillBloom(mem *columnar.Lease, ws Workers, keys *columnar.Vector) error {
 	size := 1 << bits.Len(uint(keys.Len/keysPerBloomWord))
-	f.bloom = columnar.Zeroed[uint64](mem, size)
+	f.bloom = columnar.Alloc[uint64](mem, size)
+	err := ws.byRows(size, func(Worker) func(from, n int) {
+		return func(from, n int) { clear(f.bloom[from : from+n]) }
+	})
+	if err != nil {
+		return err
+	}
 	var merging sync.Mutex
 	step := share(keys.Len, ws.Count, columnar.BatchRows)
 	return ws.Run(ws.Count, func(w Worker) error {
-		own, hasher, window := columnar.Zeroed[uint64](w.Mem, size), NewHasher(w.Mem, 1), columnar.NewScratch(w.Mem)
+		own, hasher, window := columnar.Alloc[uint64](w.Mem, size), NewHasher(w.Mem, 1), columnar.NewScratch(w.Mem)
+		if err := w.batches(0, size, func(from, n int) { clear(own[from : from+n]) }); err != nil {
+			return err
+		}
 		key := []*columnar.Vector{&window.Vector}
 		err := w.batches(w.Part*step, min(keys.Len, (w.Part+1)*step), func(from, n int) {
 			window.Window(keys, from, n)
 			kernel.BloomAdd(own, hasher.Hash(key, n))
 		})
-		merging.Lock()
-		defer merging.Unlock()
-		for i, word := range own {
-			f.bloom[i] |= word
+		if err != nil {
+			return err
 		}
-		return err
+		return w.batches(0, size, func(from, n int) {
+			merging.Lock()
+			defer merging.Unlock()
+			for i, word := range own[from : from+n] {
+				f.bloom[from+i] |= word
+			}
+		})
 	})
 }
 

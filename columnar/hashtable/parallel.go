@@ -41,14 +41,17 @@ func (ws Workers) byRows(n int, open func(Worker) func(from, n int)) error {
 // byTarget shares the targets from 0 to size among the workers, in multiples of 64. Each
 // goes through all rows, which SIMD makes cheap, and is shown those whose target is its own,
 // so all write without locks and in row order. targets gives a piece's targets; a negative one is nobody's.
-func byTarget[T int32 | int64](ws Workers, n, size int, open func(w Worker, lo, hi int) targetWork[T]) error {
+func byTarget[T int32 | int64](ws Workers, n, size int, open func(Worker) targetWork[T]) error {
 	step := share(size, ws.Count, 64)
 	return ws.Run(ws.Count, func(w Worker) error {
 		lo, hi := w.Part*step, min(size, (w.Part+1)*step)
 		if lo >= hi {
 			return nil
 		}
-		work := open(w, lo, hi)
+		work := open(w)
+		if err := w.batches(lo, hi, work.clear); err != nil {
+			return err
+		}
 		mask := columnar.Alloc[uint64](w.Mem, columnar.Words(min(n, columnar.BatchRows)))
 		var rows []int32
 		return w.batches(0, n, func(from, n int) {
@@ -61,6 +64,7 @@ func byTarget[T int32 | int64](ws Workers, n, size int, open func(w Worker, lo, 
 }
 
 type targetWork[T int32 | int64] struct {
+	clear   func(from, n int) // some targets, before any is written
 	targets func(from, n int) []T
 	write   func(from int, rows []int32, targets []T)
 }
