@@ -1,6 +1,11 @@
 package columnar
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/volleysql/volley/columnar/kernel"
+)
 
 // Bitmap has one bit per row, least significant first, as in Arrow. Bits past the last
 // row hold anything.
@@ -94,14 +99,14 @@ func (b Bitmap) CopyBits(to int, src Bitmap, from, n int) {
 
 // gather sets bit to+i of b to bit rows[i] of src.
 func (b Bitmap) gather(to int, src Bitmap, rows []int32) {
-	for len(rows) > 0 {
-		shift := uint(to) & 63
-		step := min(len(rows), 64-int(shift))
-		var word uint64
-		for i, row := range rows[:step] {
-			word |= src.Bit(int(row)) << (uint(i) & 63)
-		}
-		b[to>>6] = b[to>>6]&(1<<shift-1) | word<<shift
-		to, rows = to+step, rows[step:]
+	if to&63 == 0 {
+		kernel.InBitmap(b[to>>6:], rows, 0, src)
+		return
+	}
+	var words [BatchRows / 64]uint64
+	for part := range slices.Chunk(rows, BatchRows) {
+		kernel.InBitmap(words[:], part, 0, src)
+		b.CopyBits(to, words[:], 0, len(part))
+		to += len(part)
 	}
 }

@@ -31,6 +31,7 @@ type region struct {
 	memory []byte
 	gaps   []gap // in address order, never touching
 	free   int
+	widest int // no gap is larger, so a crowded region is passed over quickly
 }
 
 type gap struct{ start, size int }
@@ -87,7 +88,7 @@ func (p *Pool) take(size int) piece {
 		// Every kernel would need an error path for this; the task boundary recovers it instead.
 		panic(sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos, "out of memory: the system refused %d more bytes: %w", size, err))
 	}
-	r := &region{memory: memory, gaps: []gap{{0, len(memory)}}, free: len(memory)}
+	r := &region{memory: memory, gaps: []gap{{0, len(memory)}}, free: len(memory), widest: len(memory)}
 	p.regions = append(p.regions, r)
 	p.inUse += int64(size)
 	taken, _ := r.take(size)
@@ -95,7 +96,7 @@ func (p *Pool) take(size int) piece {
 }
 
 func (r *region) take(size int) (piece, bool) {
-	if r.free < size {
+	if r.widest < size {
 		return piece{}, false
 	}
 	for i := range r.gaps {
@@ -111,6 +112,7 @@ func (r *region) take(size int) (piece, bool) {
 		r.free -= size
 		return taken, true
 	}
+	r.widest = size - 1
 	return piece{}, false
 }
 
@@ -137,7 +139,7 @@ func (p *Pool) put(freed piece) {
 		from--
 		g = gap{r.gaps[from].start, r.gaps[from].size + g.size}
 	}
-	r.gaps = slices.Replace(r.gaps, from, to, g)
+	r.gaps, r.widest = slices.Replace(r.gaps, from, to, g), max(r.widest, g.size)
 	if r.free == len(r.memory) {
 		p.trim(spareRegions * regionSize)
 	}

@@ -96,11 +96,16 @@ func (p *limitProgress) write(task *dagscheduler.Task, parent *RDD, out *output)
 
 // topN keeps the best rows of each partition, and then of those.
 func (q *Query) topN(n *logical.Sort, d demand, offset, end int) stream {
+	const partialTop = "Partial top"
+	bound := q.boundScan(n)
 	in, keys := q.sortInput(n, d)
 	keepBest := func(title string, skip int) step {
 		label := func() string { return describeLimit(title, skip, end) + " by " + describeKeys(n.Keys) }
 		return step{label: label, cols: in.cols, open: func(task *dagscheduler.Task, push columnar.Consumer) operator {
 			top, poll := order.NewTopN(task.Mem, typesOf(in.cols), keys, end), task.Poll
+			if title == partialTop {
+				bound.offer(task, top)
+			}
 			return operator{
 				consume: func(b *columnar.Batch) error { return top.Push(b, poll) },
 				finish: func() error {
@@ -113,6 +118,6 @@ func (q *Query) topN(n *logical.Sort, d demand, offset, end int) stream {
 			}
 		}}
 	}
-	e := q.newExchange(q.then(in, keepBest("Partial top", 0)), fixed("gather"), func() float64 { return float64(end) })
+	e := q.newExchange(q.then(in, keepBest(partialTop, 0)), fixed("gather"), func() float64 { return float64(end) })
 	return stream{in.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, keepBest("Top", offset), g) }}
 }

@@ -46,6 +46,7 @@ type Query struct {
 
 	scalars    []*scalar
 	shared     map[*logical.Shared]*exchange
+	topBounds  map[*logical.Scan]*topBound
 	work       map[*logical.WorkTable]workRows
 	sharedRead expr.ColumnSet // see sharedColumns
 
@@ -77,7 +78,8 @@ func NewQuery(c Config, group *dagscheduler.Group, plan *logical.Plan, estimates
 	return &Query{
 		Config: c, group: group, plan: plan, estimates: estimates, scalars: make([]*scalar, len(plan.Scalars)),
 		shared: map[*logical.Shared]*exchange{}, work: map[*logical.WorkTable]workRows{},
-		mem: c.Pool.Lease(), live: map[*exchange]bool{}, running: map[*dagscheduler.Waiter]*exchange{},
+		topBounds: map[*logical.Scan]*topBound{},
+		mem:       c.Pool.Lease(), live: map[*exchange]bool{}, running: map[*dagscheduler.Waiter]*exchange{},
 	}
 }
 

@@ -17,6 +17,7 @@ type scan struct {
 	node    *logical.Scan
 	conds   []*expr.Expr
 	filters []runtimeFilter
+	top     *topBound    // or nil
 	cols    []*expr.Expr // the outputs, then those that only conditions use
 	fields  []int
 	outputs int
@@ -26,7 +27,7 @@ type scan struct {
 type span struct{ split, from, to int }
 
 func (q *Query) scan(n *logical.Scan, conds []*expr.Expr, d demand) stream {
-	s := &scan{Query: q, node: n, conds: conds, filters: applicable(d.filters, logical.Outputs(n))}
+	s := &scan{Query: q, node: n, conds: conds, top: q.topBounds[n], filters: applicable(d.filters, logical.Outputs(n))}
 	needs, tested := q.scalarsIn(conds), expr.ColumnsOf(conds...)
 	for _, f := range s.filters {
 		needs = append(needs, f.join.broadcast)
@@ -62,6 +63,9 @@ func (s *scan) lineage(g grain, needs []*exchange) *RDD {
 		r := s.newReader(task, conds, optional)
 		defer r.reader.Close()
 		for _, sp := range parts[partition] {
+			if s.top.excludes(task, sp.split) {
+				continue
+			}
 			if err := r.read(sp, push); err != nil {
 				return err
 			}
@@ -115,6 +119,9 @@ func (s *scan) describe() string {
 	}
 	if len(s.conds) > 0 {
 		text += detailSeparator + "where " + expr.And(s.conds...).String()
+	}
+	if s.top != nil {
+		text += detailSeparator + "runtime filter: " + s.top.key.Expr.String() + " can reach the top"
 	}
 	for _, f := range s.filters {
 		text += detailSeparator + "runtime filter: " + f.String()

@@ -44,6 +44,9 @@ func (c *Call) Update(groups Groups, args []*columnar.Vector, keep columnar.Bitm
 	if c.overload.Is(SeesNulls) {
 		nullable = nil
 	}
+	if c.overload.Is(CountsRows) {
+		args = nil // only their validity matters
+	}
 	ids, args := c.admit(groups, args, nullable, keep)
 	if len(ids) == 0 {
 		return nil
@@ -67,16 +70,16 @@ func (c *Call) Merge(groups Groups, states []*columnar.Vector) error {
 func (c *Call) admit(groups Groups, vectors, nullable []*columnar.Vector, keep columnar.Bitmap) ([]int32, []*columnar.Vector) {
 	ids := groups.IDs
 	rows := c.survivors(len(ids), nullable, keep)
-	if rows != nil {
+	if rows != nil && groups.Count == 1 {
+		ids = ids[:len(rows)]
+	} else if rows != nil {
 		c.ids = columnar.Reuse(c.mem, c.ids, len(rows))
 		columnar.Gather(c.ids, ids, rows)
 		ids = c.ids
 	}
 	if !c.overload.Is(ZeroWhenEmpty) && (rows != nil || c.filled != nil) {
 		c.track(groups.Count)
-		for _, id := range ids {
-			c.filled.Set(int(id))
-		}
+		c.markFilled(ids, groups.Count)
 	}
 	if c.resize(groups.Count); len(ids) == 0 {
 		return nil, nil
@@ -106,6 +109,15 @@ func (c *Call) survivors(n int, nullable []*columnar.Vector, keep columnar.Bitma
 		return nil
 	}
 	return c.rows
+}
+
+func (c *Call) markFilled(ids []int32, groups int) {
+	if groups <= 8*len(ids) && c.filled.Count(groups) == groups {
+		return // a few groups soon all have a row
+	}
+	for _, id := range ids {
+		c.filled.Set(int(id))
+	}
 }
 
 // track makes filled cover the given number of groups, the new ones empty.
