@@ -143,7 +143,7 @@ func TestPanics(t *testing.T) {
 		for text, work := range map[string]func(*Task) error{
 			"in a task":           func(*Task) error { panic("in a task") },
 			"in a fork":           func(task *Task) error { return task.Fork(2, func(*Task) error { panic("in a fork") }) },
-			"deferred":            func(task *Task) error { task.Defer(func() { panic("deferred") }); return nil },
+			"deferred":            func(task *Task) error { task.Defer(func() { panic("deferred") }); return task.Poll() },
 			"ended its goroutine": func(*Task) error { runtime.Goexit(); return nil },
 		} {
 			failsWith(t, each(s.group(), 3, work).Wait(), text)

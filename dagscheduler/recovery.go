@@ -16,7 +16,7 @@ const (
 	maxStageAttempts = 4
 )
 
-// ErrTransient, wrapped in a task's error, asks for the task to be tried again.
+// ErrTransient asks for a task to be tried again, when its error wraps it.
 var ErrTransient = errors.New("transient failure")
 
 var transientErrors = []error{ErrTransient, syscall.EINTR, syscall.EAGAIN, syscall.EIO, syscall.ETIMEDOUT, syscall.ESTALE}
