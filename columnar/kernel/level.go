@@ -34,6 +34,9 @@ func levelNamed(name string) Level {
 	return AVX512
 }
 
+// CurrentLevel is the level that the kernels use now.
+func CurrentLevel() Level { return Level(active.Load()) }
+
 // SetLevel makes all kernels use l, or the best level below it that the CPU
 // has. Results are the same at every level, so it may be called at any time.
 func SetLevel(l Level) (previous Level) {

@@ -4,14 +4,8 @@ package snappy
 
 import "github.com/volleysql/volley/columnar/kernel"
 
-// hasAVX512 is the kernels' choice at start-up, which heeds both the processor and VOLLEY_SIMD.
-var hasAVX512 = func() bool {
-	level := kernel.SetLevel(kernel.Portable)
-	kernel.SetLevel(level)
-	return level >= kernel.AVX512
-}()
-
-func canGroup() bool { return hasAVX512 }
+// canGroup follows the kernels' level, which heeds both the processor and VOLLEY_SIMD.
+func canGroup() bool { return kernel.CurrentLevel() >= kernel.AVX512 }
 
 // repeats has, for each offset, the shuffle that repeats that many leading bytes. Row zero changes nothing.
 //
