@@ -119,13 +119,12 @@ func (l *lowerer) require(keys ...string) {
 	}
 }
 
-// marker emits a marker for note, whose first token is given, and returns its index in marks.
-func (l *lowerer) marker(first int, note Node) int {
+// marker emits a marker for note, whose first token is given.
+func (l *lowerer) marker(first int, note Node) {
 	index := len(l.marks)
 	l.marks = append(l.marks, mark{note: note, first: first})
 	l.origins = append(l.origins, origin{int32(len(l.out)), int32(first)})
 	l.out = append(strconv.AppendInt(append(l.out, 'm'), int64(index), 10), ' ')
-	return index
 }
 
 // part makes the note for a role at the cursor.

@@ -61,11 +61,12 @@ func (l *lowerer) operand(state *condition) {
 		if l.sees("~") {
 			l.openPrefixCall()
 			state.openTildes++
-		} else if l.pass("-") || l.pass("+") {
-			l.deepen(1)
-		} else {
+			continue
+		}
+		if !l.pass("-") && !l.pass("+") {
 			break
 		}
+		l.deepen(1)
 	}
 	index := len(l.marks)
 	l.enter()

@@ -194,7 +194,7 @@ func (s *scanner) scanWord() (tokenKind, string) {
 		return nameToken, word
 	}
 	word = lowerASCII(word)
-	if len(word) == 1 && s.peek(0) == '\'' && strings.Contains("bnex", word) {
+	if len(word) == 1 && s.peek(0) == '\'' && strings.ContainsAny(word, "bnex") {
 		return s.scanPrefixedString(word[0])
 	}
 	if word == "u" && s.peek(0) == '&' && (s.peek(1) == '\'' || s.peek(1) == '"') {

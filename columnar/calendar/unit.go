@@ -35,7 +35,7 @@ const (
 )
 
 var unitNames = [Units][]string{
-	Millennium:     {"millennium", "millennia", "millenniums", "millenium", "mil", "mils"},
+	Millennium:     {"millennium", "millennia", "millenniums", "millenium", "mil", "mils"}, //nolint:misspell // DuckDB accepts it
 	Century:        {"century", "centuries", "cent", "c"},
 	Decade:         {"decade", "decades", "dec", "decs"},
 	Year:           {"year", "years", "y", "yr", "yrs"},

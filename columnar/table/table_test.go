@@ -54,9 +54,8 @@ func checkColumn(t *testing.T, r columnartest.Random, table *Table, column int, 
 			t.Fatalf("split %d has %d rows: %v", split, rows, err)
 		}
 		checkStats(t, table.SplitStats(split, column), want[:rows])
-		var n int
-		for from := 0; from < rows; from += n {
-			n = min(rows-from, columnartest.Pick(r, 77, columnar.BatchRows))
+		for from := 0; from < rows; {
+			n := min(rows-from, columnartest.Pick(r, 77, columnar.BatchRows))
 			part, wanted := want[from:from+n], []int32(nil)
 			if r.IntN(4) == 0 {
 				skip := r.IntN(n)
@@ -67,6 +66,7 @@ func checkColumn(t *testing.T, r columnartest.Random, table *Table, column int, 
 				t.Fatal(err)
 			}
 			columnartest.Check(t, v, wanted, part)
+			from += n
 		}
 		want = want[rows:]
 	}

@@ -142,8 +142,8 @@ func (r Random) Push(t testing.TB, columns [][]columnar.Value, push columnar.Con
 		}
 	}
 	steady := r.IntN(2) == 0
-	for from, n := 0, 0; from < len(columns[0]); from += n {
-		n = min(len(columns[0])-from, Pick(r, 1, 1+r.IntN(columnar.BatchRows), columnar.BatchRows))
+	for from := 0; from < len(columns[0]); {
+		n := min(len(columns[0])-from, Pick(r, 1, 1+r.IntN(columnar.BatchRows), columnar.BatchRows))
 		batch := columnar.Batch{Len: n}
 		for i, values := range columns {
 			coding := dictionaries[i]
@@ -158,6 +158,7 @@ func (r Random) Push(t testing.TB, columns [][]columnar.Value, push columnar.Con
 		for _, c := range batch.Cols {
 			Overwrite(c.Vec)
 		}
+		from += n
 	}
 }
 
