@@ -87,3 +87,13 @@ func TestReplacedStringsAreReclaimed(t *testing.T) {
 		t.Errorf("two strings hold on to %d bytes", mem.Size())
 	}
 }
+
+func TestCompensatedSumKeepsSmallTerms(t *testing.T) {
+	o, terms := mustResolve(t, "fsum", columnar.TypeDouble), []float64{1e100, 1, -1e100}
+	rows := rowsOf(3000, 1, func(i int) columnar.Value { return columnar.DoubleValue(terms[i%3]) })
+	for _, inParts := range []bool{false, true} {
+		if got, err := compute(t, o, rows, 1, 100, inParts); err != nil || got[0].Float != 1000 {
+			t.Errorf("in parts %t: got %v, %v; want 1000", inParts, got, err)
+		}
+	}
+}

@@ -27,12 +27,14 @@ func extremes() []Function {
 		{Name: "max", Usage: "max(x)", Doc: "The greatest value. NaN is above every number.", Resolve: resolveExtreme[highest]},
 		{
 			Name: "arg_min", Aliases: []string{"argmin", "min_by"}, Usage: "arg_min(x, key)",
-			Doc: "The x of the first row with the least key, among those where neither is NULL.", Resolve: resolveArgExtreme[lowest],
+			Doc: "The x of the first row with the least key, among those where neither is NULL.", Resolve: resolveArgExtreme[lowest](0),
 		},
 		{
 			Name: "arg_max", Aliases: []string{"argmax", "max_by"}, Usage: "arg_max(x, key)",
-			Doc: "The x of the first row with the greatest key, among those where neither is NULL.", Resolve: resolveArgExtreme[highest],
+			Doc: "The x of the first row with the greatest key, among those where neither is NULL.", Resolve: resolveArgExtreme[highest](0),
 		},
+		{Name: "arg_min_null", Usage: "arg_min_null(x, key)", Doc: "As arg_min, but x may be NULL.", Resolve: resolveArgExtreme[lowest](SeesNulls)},
+		{Name: "arg_max_null", Usage: "arg_max_null(x, key)", Doc: "As arg_max, but x may be NULL.", Resolve: resolveArgExtreme[highest](SeesNulls)},
 		{Name: "any_value", Usage: "any_value(x)", Doc: "The first value that is not NULL.", Resolve: resolveEdge[lowest](IgnoresDuplicates)},
 		{
 			Name: "first", Aliases: []string{"arbitrary"}, Usage: "first(x)", Doc: "The value in the first row, even if it is NULL.",
@@ -156,31 +158,31 @@ type contest[E end] struct {
 	winners []int32
 }
 
-// enter returns the rows, in order, whose key was the best of its group so far.
+// enter returns the rows, in order, whose key was the best of its group so far. NULL never is.
 func (c *contest[E]) enter(groups []int32, keys *columnar.Vector) []int32 {
 	keys = c.best.wide.Full(keys, nil)
 	c.winners = columnar.Reuse(c.best.mem, c.winners, len(groups))[:0]
 	better := pick[E](-1, 1)
 	switch keys.Form {
 	case columnar.FormInt64:
-		compete(c, groups, keys.Int64s(), func(x, best *int64) bool { return pick[E](*x < *best, *x > *best) })
+		compete(c, groups, keys, func(x, best *int64) bool { return pick[E](*x < *best, *x > *best) })
 	case columnar.FormFloat64:
-		compete(c, groups, keys.Float64s(), func(x, best *float64) bool { return floatBeats[E](*x, *best) })
+		compete(c, groups, keys, func(x, best *float64) bool { return floatBeats[E](*x, *best) })
 	case columnar.FormInt128:
-		compete(c, groups, keys.Int128s(), func(x, best *columnar.Int128) bool { return x.Compare(*best) == better })
+		compete(c, groups, keys, func(x, best *columnar.Int128) bool { return x.Compare(*best) == better })
 	case columnar.FormString:
-		compete(c, groups, keys.Strings(), func(x, best *columnar.String) bool { return x.Compare(best) == better })
+		compete(c, groups, keys, func(x, best *columnar.String) bool { return x.Compare(best) == better })
 	default:
-		compete(c, groups, keys.Intervals(), func(x, best *columnar.Interval) bool { return x.Span().Compare(best.Span()) == better })
+		compete(c, groups, keys, func(x, best *columnar.Interval) bool { return x.Span().Compare(best.Span()) == better })
 	}
 	c.best.adopt(groups, keys, c.winners)
 	return c.winners
 }
 
-func compete[E end, T columnar.Element](c *contest[E], groups []int32, keys []T, beats func(x, best *T) bool) {
-	best, entered := cellValues[T](c.best), c.best.valid
+func compete[E end, T columnar.Element](c *contest[E], groups []int32, v *columnar.Vector, beats func(x, best *T) bool) {
+	keys, best, entered := columnar.Values[T](v), cellValues[T](c.best), c.best.valid
 	for i, g := range groups {
-		if !entered.Get(int(g)) || beats(&keys[i], &best[g]) {
+		if !v.IsNull(i) && (!entered.Get(int(g)) || beats(&keys[i], &best[g])) {
 			entered.Set(int(g))
 			best[g] = keys[i]
 			c.winners = append(c.winners, int32(i))
@@ -211,17 +213,20 @@ func (e *wideExtreme[E]) Result(out *columnar.Scratch, from, n int) error {
 	return nil
 }
 
-func resolveArgExtreme[E end](args []function.Arg) (*Overload, error) {
-	if len(args) != 2 {
-		return nil, nil
+func resolveArgExtreme[E end](traits Traits) func([]function.Arg) (*Overload, error) {
+	return func(args []function.Arg) (*Overload, error) {
+		if len(args) != 2 {
+			return nil, nil
+		}
+		value, key := args[0].Type, args[1].Type
+		return &Overload{
+			// The key leads the state, since only it is never NULL in a group that has rows.
+			Params: types(value, key), Result: value, Traits: traits | IgnoresDuplicates | OrderMatters, State: types(key, value),
+			New: func(mem *columnar.Lease) Accumulator {
+				return &argExtreme[E]{contest[E]{best: newCells(mem, key)}, newCells(mem, value)}
+			},
+		}, nil
 	}
-	value, key := args[0].Type, args[1].Type
-	return &Overload{
-		Params: types(value, key), Result: value, Traits: IgnoresDuplicates | OrderMatters, State: types(value, key),
-		New: func(mem *columnar.Lease) Accumulator {
-			return &argExtreme[E]{contest[E]{best: newCells(mem, key)}, newCells(mem, value)}
-		},
-	}, nil
 }
 
 type argExtreme[E end] struct {
@@ -240,12 +245,12 @@ func (e *argExtreme[E]) Update(groups []int32, args []*columnar.Vector) error {
 }
 
 func (e *argExtreme[E]) Merge(groups []int32, states []*columnar.Vector) error {
-	return e.Update(groups, states)
+	return e.Update(groups, []*columnar.Vector{states[1], states[0]})
 }
 
 func (e *argExtreme[E]) Export(out []columnar.Scratch, from, n int) error {
-	e.best.emit(&out[1], from, n)
-	return e.Result(&out[0], from, n)
+	e.best.emit(&out[0], from, n)
+	return e.Result(&out[1], from, n)
 }
 
 func (e *argExtreme[E]) Result(out *columnar.Scratch, from, n int) error {

@@ -7,7 +7,7 @@ import (
 
 func folds() []Function {
 	return []Function{
-		{Name: "bool_and", Usage: "bool_and(condition)", Doc: "Whether the condition holds in every row.", Resolve: ofCondition(resolveExtreme[lowest])},
+		{Name: "bool_and", Aliases: []string{"every"}, Usage: "bool_and(condition)", Doc: "Whether the condition holds in every row.", Resolve: ofCondition(resolveExtreme[lowest])},
 		{Name: "bool_or", Usage: "bool_or(condition)", Doc: "Whether the condition holds in any row.", Resolve: ofCondition(resolveExtreme[highest])},
 		{
 			Name: "count_if", Aliases: []string{"countif"}, Usage: "count_if(condition)",

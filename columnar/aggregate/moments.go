@@ -58,7 +58,7 @@ func statistics() []Function {
 	return []Function{
 		one("var_samp", "The variance of a sample.", spreadMoments, perDegree(atSquares, 1), "variance"),
 		one("var_pop", "The variance of a population.", spreadMoments, perDegree(atSquares, 0)),
-		one("stddev_samp", "The standard deviation of a sample.", spreadMoments, perDegree(atSquares, 1).root(), "stddev"),
+		one("stddev_samp", "The standard deviation of a sample.", spreadMoments, perDegree(atSquares, 1).root(), "stddev", "std"),
 		one("stddev_pop", "The standard deviation of a population.", spreadMoments, perDegree(atSquares, 0).root()),
 		one("sem", "The standard error of the mean.", spreadMoments, standardError),
 		one("skewness", "The skewness of a sample.", shapeMoments, skewness),

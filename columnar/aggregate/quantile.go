@@ -16,12 +16,17 @@ func quantiles() []Function {
 			Doc: "The middle value. Of two, it is the point between them for numbers and times, and otherwise the lower.",
 		},
 		{
-			Name: "quantile_cont", Usage: "quantile_cont(x, fraction)", Resolve: resolveQuantile(true),
+			Name: "quantile_cont", Aliases: []string{"percentile"}, Usage: "quantile_cont(x, fraction)", Resolve: resolveQuantile(true),
 			Doc: "The point that lies a fraction of the way through the sorted values, from the top if it is negative.",
 		},
 		{
-			Name: "quantile_disc", Aliases: []string{"quantile"}, Usage: "quantile_disc(x, fraction)", Resolve: resolveQuantile(false),
+			Name: "quantile_disc", Aliases: []string{"quantile", "approx_quantile", "approx_percentile", "percentile_approx"},
+			Usage: "quantile_disc(x, fraction)", Resolve: resolveQuantile(false),
 			Doc: "The first value at or past a fraction of the sorted values, from the top if it is negative.",
+		},
+		{
+			Name: "mad", Usage: "mad(x)", Resolve: resolveMedianDeviation,
+			Doc: "The median distance from the median, for numbers other than decimals of over 18 digits.",
 		},
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Functions lists every aggregate function.
 func Functions() []Function {
-	return slices.Concat(totals(), extremes(), folds(), statistics(), quantiles(), frequencies(), joins())
+	return slices.Concat(totals(), compensatedTotals(), extremes(), folds(), statistics(), quantiles(), frequencies(), joins())
 }
 
 var registry = sync.OnceValue(func() map[string]Function {

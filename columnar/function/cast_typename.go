@@ -1,6 +1,7 @@
 package function
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,8 +26,8 @@ var typeSpellings = map[columnar.Kind][]string{
 	columnar.KindBlob:        {"blob", "bytea", "binary", "varbinary"},
 	columnar.KindDate:        {"date"},
 	columnar.KindTime:        {"time", "time without time zone"},
-	columnar.KindTimestamp:   {"timestamp", "datetime", "timestamp_us", "timestamp without time zone"},
-	columnar.KindTimestampTZ: {"timestamptz", "timestamp with time zone"},
+	columnar.KindTimestamp:   {"timestamp", "datetime", "timestamp_us", "timestamp_ntz", "timestamp without time zone"},
+	columnar.KindTimestampTZ: {"timestamptz", "timestamp_ltz", "timestamp with time zone"},
 	columnar.KindInterval:    {"interval"},
 	columnar.KindUUID:        {"uuid", "guid"},
 }
@@ -48,7 +49,9 @@ func ParseType(name string, modifiers []int) (columnar.Type, error) {
 	if slices.Contains(unsupportedTypes, name) || strings.HasSuffix(name, "]") {
 		return columnar.Type{}, sqlerr.Errorf(sqlerr.Unsupported, sqlerr.NoPos, "the type %s is not supported", strings.ToUpper(name))
 	}
-	return columnar.Type{}, sqlerr.Errorf(sqlerr.Name, sqlerr.NoPos, "no type %q", name)
+	known := slices.Concat(slices.Collect(maps.Values(typeSpellings))...)
+	slices.Sort(known)
+	return columnar.Type{}, sqlerr.Errorf(sqlerr.Name, sqlerr.NoPos, "no type %q%s", name, sqlerr.Suggest(name, known))
 }
 
 func modifiedType(t columnar.Type, name string, modifiers []int) (columnar.Type, error) {

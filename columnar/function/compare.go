@@ -69,6 +69,9 @@ func comparisons() []Scalar {
 		entries = append(entries, Scalar{
 			Name: r.String(), Usage: "x " + r.String() + " y", Doc: "Compares two values. NaN equals NaN and is above every number.",
 			Resolve: func(_ *Env, args []Arg) (*Overload, error) {
+				if len(args) != 2 {
+					return nil, nil
+				}
 				t, ok := Comparable(args...)
 				if !ok {
 					return nil, sqlerr.Errorf(sqlerr.Invalid, sqlerr.NoPos, "cannot compare %s with %s; a cast may help", args[0].Type, args[1].Type)

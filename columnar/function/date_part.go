@@ -1,6 +1,7 @@
 package function
 
 import (
+	"slices"
 	"time"
 
 	"github.com/volleysql/volley/columnar"
@@ -273,7 +274,7 @@ func epochFunction(name, doc string, divisor, factor int64, more ...Overload) Sc
 		scaled, _ = scaled.QuoRem(columnar.Wide(divisor))
 		return scaled.Int64(), scaled.IsInt64()
 	}
-	overloads := append(more, Overload{
+	overloads := append(slices.Clone(more), Overload{
 		Params: types(columnar.TypeInterval), Result: columnar.TypeBigInt,
 		Kernel: temporalUnary(name, func(v columnar.Interval) (int64, bool) { return count(v.Span()) }),
 	})

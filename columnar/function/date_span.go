@@ -9,6 +9,7 @@ import (
 
 func dateSpanFunctions() []Scalar {
 	return []Scalar{
+		{Name: "date", Aliases: []string{"to_date"}, Usage: "date(x)", Doc: "Casts a text or a timestamp to DATE.", Resolve: resolveDate},
 		{
 			Name: "date_add", Usage: "date_add(t, interval)", Doc: "Adds an interval to a time, or days to a date.",
 			Resolve: func(env *Env, args []Arg) (*Overload, error) { return cheapest(temporalOperators(env, "+"), args), nil },
@@ -171,4 +172,12 @@ func ageBetween(zone *time.Location, start, end int64) columnar.Interval {
 		months, days = months-1, days+calendar.DaysInMonth(year, month)
 	}
 	return columnar.Interval{Months: int32(months), Days: int32(days), Micros: micros}
+}
+
+// resolveDate leaves the work to the cast that the binder puts around the argument.
+func resolveDate(_ *Env, args []Arg) (*Overload, error) {
+	if len(args) != 1 {
+		return nil, nil
+	}
+	return new(neverFailing(unary(func(date int64) int64 { return date }), columnar.TypeDate, columnar.TypeDate)), nil
 }

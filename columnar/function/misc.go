@@ -19,7 +19,7 @@ func miscFunctions() []Scalar {
 		{Name: "greatest", Usage: "greatest(x, ...)", Doc: "The greatest of the values that are not NULL.", Resolve: resolveExtremum(1)},
 		{Name: "least", Usage: "least(x, ...)", Doc: "The least of the values that are not NULL.", Resolve: resolveExtremum(-1)},
 		{
-			Name: "random", Usage: "random()", Doc: "A random number from 0 up to 1.",
+			Name: "random", Aliases: []string{"rand"}, Usage: "random()", Doc: "A random number from 0 up to 1.",
 			Overloads: changing(rowValue(func(*argRow) float64 { return rand.Float64() }), columnar.TypeDouble),
 		},
 		{

@@ -4,6 +4,7 @@ import (
 	"crypto/md5"  //nolint:gosec // users ask for it by name
 	"crypto/sha1" //nolint:gosec // likewise
 	"crypto/sha256"
+	encoding "encoding/binary"
 	"encoding/hex"
 
 	"github.com/zeebo/xxh3"
@@ -21,8 +22,20 @@ func hashFunctions() []Scalar {
 			Overloads: []Overload{neverFailing(k, text, text), neverFailing(k, text, columnar.TypeBlob)},
 		}
 	}
+	md5Half := func(name, which string, from int) Scalar {
+		k := rowValue(func(r *argRow) columnar.Int128 {
+			return columnar.Int128{Lo: encoding.LittleEndian.Uint64(new(md5.Sum(r.bytes(0)))[from:])}
+		})
+		number := columnar.TypeHugeInt
+		return Scalar{
+			Name: name, Usage: name + "(text)", Doc: "The " + which + " eight bytes of the MD5 digest, as a little-endian number.",
+			Overloads: []Overload{neverFailing(k, number, columnar.TypeVarchar), neverFailing(k, number, columnar.TypeBlob)},
+		}
+	}
 	return []Scalar{
 		digest("md5", "MD5", func(dst, data []byte) []byte { return hex.AppendEncode(dst, new(md5.Sum(data))[:]) }),
+		md5Half("md5_number_upper", "first", 0),
+		md5Half("md5_number_lower", "last", md5.Size/2),
 		digest("sha1", "SHA-1", func(dst, data []byte) []byte { return hex.AppendEncode(dst, new(sha1.Sum(data))[:]) }),
 		digest("sha256", "SHA-256", func(dst, data []byte) []byte { return hex.AppendEncode(dst, new(sha256.Sum256(data))[:]) }),
 		{

@@ -12,7 +12,7 @@ func regexpFunctions() []Scalar {
 	text := columnar.TypeVarchar
 	return []Scalar{
 		{
-			Name: "regexp_matches", Usage: "regexp_matches(text, pattern[, options])", Resolve: resolveRegexpMatch(false),
+			Name: "regexp_matches", Aliases: []string{"regexp_like"}, Usage: "regexp_matches(text, pattern[, options])", Resolve: resolveRegexpMatch(false),
 			Doc: "Whether an RE2 pattern occurs in the text. Options: i ignores case, s lets . match a newline, l takes the pattern literally.",
 		},
 		{

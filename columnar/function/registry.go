@@ -31,6 +31,7 @@ func Families() []Family {
 		{"Encodings", encodingFunctions()},
 		{"Text similarity", distanceFunctions()},
 		{"Hashes", hashFunctions()},
+		{"From PostgreSQL and Spark", foreignFunctions()},
 		{"Other", miscFunctions()},
 	}
 }

@@ -29,7 +29,8 @@ func (f *templateField) append(dst []byte, v *columnar.Vector, row int) ([]byte,
 		return nil, TextTooLong()
 	}
 	start, align := len(dst), byte('>')
-	body, ok := start, false // the body follows the sign and prefix
+	body := start // it follows the sign and prefix
+	var ok bool
 	switch {
 	case v.Form == columnar.FormString:
 		s := v.Strings()[row].Bytes()

@@ -19,11 +19,11 @@ func textSearches() []Scalar {
 			Overloads: literalTest(strings.Contains, func(mem *columnar.Lease, part string) textMarker { return markContaining(mem, []string{part}) }),
 		},
 		{
-			Name: "starts_with", Aliases: []string{"prefix", "^@"}, Usage: "starts_with(text, part)", Doc: "Whether the text begins with part.",
+			Name: "starts_with", Aliases: []string{"prefix", "startswith", "^@"}, Usage: "starts_with(text, part)", Doc: "Whether the text begins with part.",
 			Overloads: literalTest(strings.HasPrefix, func(_ *columnar.Lease, part string) textMarker { return markPrefix(part, math.MaxUint32) }),
 		},
 		{
-			Name: "ends_with", Aliases: []string{"suffix"}, Usage: "ends_with(text, part)", Doc: "Whether the text ends with part.",
+			Name: "ends_with", Aliases: []string{"suffix", "endswith"}, Usage: "ends_with(text, part)", Doc: "Whether the text ends with part.",
 			Overloads: literalTest(strings.HasSuffix, func(_ *columnar.Lease, part string) textMarker { return markSuffix(part) }),
 		},
 		{

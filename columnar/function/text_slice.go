@@ -26,7 +26,10 @@ func textParts() []Scalar {
 			Name: "right", Usage: "right(text, n)", Doc: "The last n characters, or all but the first -n.",
 			Overloads: []Overload{neverFailing(rowSlice(rightChars), text, text, count)},
 		},
-		{Name: "trim", Usage: "trim(text[, characters])", Doc: "Removes spaces, or the given characters, from both ends.", Overloads: trimming(bytes.TrimFunc, bytes.Trim)},
+		{
+			Name: "trim", Aliases: []string{"btrim"}, Usage: "trim(text[, characters])",
+			Doc: "Removes spaces, or the given characters, from both ends.", Overloads: trimming(bytes.TrimFunc, bytes.Trim),
+		},
 		{Name: "ltrim", Usage: "ltrim(text[, characters])", Doc: "Removes spaces, or the given characters, from the start.", Overloads: trimming(bytes.TrimLeftFunc, bytes.TrimLeft)},
 		{Name: "rtrim", Usage: "rtrim(text[, characters])", Doc: "Removes spaces, or the given characters, from the end.", Overloads: trimming(bytes.TrimRightFunc, bytes.TrimRight)},
 		{
