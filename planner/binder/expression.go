@@ -233,7 +233,7 @@ var specialForms = []string{"coalesce", "ifnull", "nullif", "if", "nvl", "iff"}
 var absentFunctions = []string{
 	"list", "array_agg", "list_value", "unnest", "string_split", "str_split", "split", "string_to_array", "regexp_split_to_array",
 	"regexp_extract_all", "generate_series", "range", "struct_pack", "map", "histogram", "json_extract", "to_json",
-	"try", "current_setting", "current_schema", "current_time", "nextval",
+	"md5_number", "try", "current_setting", "current_schema", "current_time", "nextval",
 }
 
 func (k *block) callExpr(c *sql.Call) (*expr.Expr, error) {
