@@ -121,14 +121,18 @@ func BenchmarkResponseBesideLargeQuery(b *testing.B) {
 
 // BenchmarkResponseToCancel cancels each statement at moments spread over its whole run.
 func BenchmarkResponseToCancel(b *testing.B) {
-	const moments = 8
+	const moments = 16
 	db := openDriver(b, largeTable)
 	for _, large := range largeStatements {
 		b.Run(large.name, func(b *testing.B) {
-			started := time.Now()
-			_, err := db.ExecContext(b.Context(), large.text)
-			succeed(b, err)
-			whole, steps := time.Since(started), b.N*moments
+			var whole time.Duration
+			for range 2 { // the first run is slowed by fresh memory
+				started := time.Now()
+				_, err := db.ExecContext(b.Context(), large.text)
+				succeed(b, err)
+				whole = time.Since(started)
+			}
+			steps := b.N * moments
 			var worst time.Duration
 			var worstAt float64
 			for step := range steps {
@@ -178,12 +182,14 @@ func BenchmarkResponseToSkew(b *testing.B) {
 		{"equal-sides", "skewed a FULL JOIN large b USING (k)"},
 	} {
 		b.Run(join.name, func(b *testing.B) {
+			const runs = 5
 			var busy float64
-			for range b.N {
+			for range b.N * runs {
 				var document string
 				succeed(b, db.QueryRow("EXPLAIN (ANALYZE, FORMAT json) SELECT max(hash(a.id + b.id)) FROM "+join.tables).Scan(&document))
-				busy += shareAllBusy(b, document) / float64(b.N)
+				busy += shareAllBusy(b, document) / float64(b.N*runs)
 			}
+			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(100*busy, "all-busy-%")
 			b.ReportMetric(100*busyTarget, "target-%")
 		})
