@@ -65,7 +65,26 @@ func (b *binder) aliased(r relation, name string, alias sql.Alias) (_ table, err
 	if r.names, err = b.rename(r.names, alias.Columns, name); err != nil {
 		return table{}, err
 	}
+	r.Relation = b.withoutRepeats(r.Relation)
 	return table{r.Node, r.scopeColumns(name)}, nil
+}
+
+// withoutRepeats copies each column that r has again. Two names are two columns, even if they
+// are always equal: a grouping set may have one and not the other.
+func (b *binder) withoutRepeats(r logical.Relation) logical.Relation {
+	var seen expr.ColumnSet
+	cols, copies := slices.Clone(r.Cols), &logical.Compute{Input: r.Node}
+	for i, c := range r.Cols {
+		if seen.Has(c.ID) && b.checkReadable(c) == nil {
+			cols[i] = b.plan.ColumnFor(c)
+			copies.Cols, copies.Exprs = append(copies.Cols, cols[i]), append(copies.Exprs, c)
+		}
+		seen.Add(c.ID)
+	}
+	if len(copies.Cols) == 0 {
+		return r
+	}
+	return logical.Relation{Node: copies, Cols: cols}
 }
 
 // rename replaces the first of names with aliases.
