@@ -30,6 +30,13 @@ func (b *Block) Size() (bytes int64) {
 	return bytes
 }
 
+// Reserve makes room for that many rows in all.
+func (b *Block) Reserve(rows int) {
+	for i := range b.cols {
+		b.cols[i].Reserve(rows)
+	}
+}
+
 // Append copies in.
 func (b *Block) Append(in *Batch) {
 	for i := range b.cols {

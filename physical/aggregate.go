@@ -13,7 +13,7 @@ import (
 // aggregate plans a GROUP BY. Where the calls can be merged, each map task first aggregates
 // its own rows. Otherwise the rows themselves go through the exchange.
 func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
-	in := q.stream(n.Input, demand{logical.Uses(n), translate(d.filters, n.KeyCols, n.Keys)})
+	in := q.stream(n.Input, demand{columns: logical.Uses(n), filters: translate(d.filters, n.KeyCols, n.Keys)})
 	inputs := slices.Clone(n.Keys)
 	for _, c := range n.Calls {
 		inputs = append(inputs, c.Inputs()...)
@@ -28,11 +28,7 @@ func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
 		in = q.partialAggregate(n, in, inputs)
 		final.open = q.finalAggregate(n, in.cols, (*aggregator).merge)
 	}
-	keys := make([]int, len(n.Keys))
-	for i := range keys {
-		keys[i] = i
-	}
-	e := q.hashExchange(in, keys, estimate)
+	e := q.hashExchange(in, firstPositions(len(n.Keys)), estimate)
 	return stream{final.cols, []*exchange{e}, func(g grain) *RDD { return q.reduce(e, final, g) }}
 }
 
@@ -53,12 +49,7 @@ func describeAggregate(title string, n *logical.Aggregate) func() string {
 func (q *Query) finalAggregate(n *logical.Aggregate, cols []*expr.Expr, fold func(*aggregator, []*columnar.Vector, int) error) func(*dagscheduler.Task, columnar.Consumer) operator {
 	return func(task *dagscheduler.Task, push columnar.Consumer) operator {
 		a, vectors := q.newAggregator(task, typesOf(n.Keys), n.Calls, 0, push), make([]*columnar.Vector, len(cols))
-		consume := func(b *columnar.Batch) error {
-			for i, c := range b.Cols {
-				vectors[i] = c.Vec // an exchange's batches have no row lists
-			}
-			return fold(a, vectors, b.Len)
-		}
-		return operator{consume, a.emitResults}
+		consume := func(b *columnar.Batch) error { return fold(a, vectorsOf(vectors, b), b.Len) }
+		return operator{consume: consume, finish: a.emitResults}
 	}
 }

@@ -11,11 +11,15 @@ import (
 	"github.com/volleysql/volley/dagscheduler"
 )
 
+// skewedRows is how many rows must repeat a key before one key could keep a task busy for long.
+const skewedRows = 1 << 20
+
 // tableFacts is what the query loop remembers of a shared table.
 type tableFacts struct {
-	keys   []keyFacts
-	layout string
-	unique bool
+	keys       []keyFacts
+	layout     string
+	unique     bool
+	longChains bool // many rows repeat a key
 }
 
 // planBroadcast adds the exchange whose one output is the table that all probing tasks share.
@@ -36,7 +40,7 @@ func (j *hashJoin) planBroadcast() {
 	e.finish = func() error {
 		return j.withOutputs(e, func(outputs []*output) error {
 			t := outputs[0].table
-			j.facts = tableFacts{t.keyFacts, t.index.Layout(), t.index.IsUnique()}
+			j.facts = tableFacts{t.keyFacts, t.index.Layout(), t.index.IsUnique(), t.rows-t.index.Chains() > j.scaled(skewedRows)}
 			if t.sorted != nil {
 				j.facts.layout = "sorted index"
 			}
@@ -75,6 +79,14 @@ func (j *hashJoin) fetchTable(task *dagscheduler.Task) (*joinTable, error) {
 		return nil, err
 	}
 	return outputs[0].table, nil
+}
+
+// probeGrain asks for smaller tasks when keys repeat, since a few probe rows may then make most of the work.
+func (j *hashJoin) probeGrain() grain {
+	if j.facts.longChains {
+		return medium
+	}
+	return coarse
 }
 
 // broadcastLineage has a partition for each of the probe side's, then those of the tail.

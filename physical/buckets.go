@@ -105,3 +105,19 @@ func sortByBucket(rows, buckets, ends []int32) {
 		ends[bucket]++
 	}
 }
+
+func firstPositions(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
+}
+
+// vectorsOf fills out with the columns of a batch from an exchange, which has no row lists.
+func vectorsOf(out []*columnar.Vector, b *columnar.Batch) []*columnar.Vector {
+	for i, c := range b.Cols {
+		out[i] = c.Vec
+	}
+	return out
+}

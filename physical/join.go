@@ -98,7 +98,7 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 		case j.broadcast.skipped:
 			return j.partitionedLineage(scalars)
 		}
-		return j.broadcastLineage(probe.lineage(g), g, scalars)
+		return j.broadcastLineage(probe.lineage(max(g, j.probeGrain())), g, scalars)
 	}}
 }
 

@@ -28,6 +28,7 @@ func (q *Query) limit(n *logical.Limit, d demand) stream {
 	if sort, ok := n.Input.(*logical.Sort); ok && end <= mostTopRows {
 		return q.topN(sort, d, int(n.Offset), end)
 	}
+	d.first = end
 	in, _ := q.withColumns(q.stream(n.Input, d), d.columns, nil)
 	e := q.newExchange(in, fixed("gather"), func() float64 { return min(q.estimates.Rows(n.Input), float64(end)) })
 	progress := &limitProgress{wanted: end, rows: map[int]int{}}

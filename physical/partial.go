@@ -43,7 +43,7 @@ func (q *Query) partialAggregate(n *logical.Aggregate, in stream, inputs []*expr
 			partial: p, task: task, push: polling(task, push),
 			evaluator: q.evaluator(task, in.cols, inputs), keyCols: make([]columnar.Column, len(n.Keys)),
 		}
-		return operator{t.consume, t.flush}
+		return operator{consume: t.consume, finish: t.flush}
 	}})
 }
 

@@ -16,16 +16,17 @@ import (
 type demand struct {
 	columns expr.ColumnSet
 	filters []runtimeFilter // that it may apply, since what they reject is dropped above
+	first   int             // if not zero, only so many leading rows are read
 }
 
-// plus also asks for the columns that the expressions use.
+// plus also asks for the columns that the expressions use, and for all rows.
 func (d demand) plus(exprs ...*expr.Expr) demand {
-	return demand{d.columns.Union(expr.ColumnsOf(exprs...)), d.filters}
+	return demand{columns: d.columns.Union(expr.ColumnsOf(exprs...)), filters: d.filters}
 }
 
 // relation plans a stream of exactly r's columns, in their order.
 func (q *Query) relation(r logical.Relation, filters ...runtimeFilter) stream {
-	return q.project(q.stream(r.Node, demand{expr.ColumnsOf(r.Cols...), filters}), r.Cols, r.Cols)
+	return q.project(q.stream(r.Node, demand{columns: expr.ColumnsOf(r.Cols...), filters: filters}), r.Cols, r.Cols)
 }
 
 // stream plans n. The stream has at least those demanded columns that n has.
@@ -53,7 +54,9 @@ func (q *Query) operator(n logical.Node, d demand) stream {
 		return q.filter(q.stream(n.Input, d.plus(n.Conds...)), n.Conds)
 	case *logical.Compute:
 		exprs := where(n.Cols, d.columns, n.Exprs)
-		in := q.stream(n.Input, demand{d.columns, slices.Concat(d.filters, translate(d.filters, n.Cols, n.Exprs))}.plus(exprs...))
+		below := d.plus(exprs...)
+		below.filters, below.first = slices.Concat(d.filters, translate(d.filters, n.Cols, n.Exprs)), d.first
+		in := q.stream(n.Input, below)
 		kept := among(in.cols, d.columns)
 		return q.project(in, slices.Concat(kept, among(n.Cols, d.columns)), slices.Concat(kept, exprs))
 	case *logical.Series:
@@ -73,7 +76,7 @@ func (q *Query) operator(n logical.Node, d demand) stream {
 	case *logical.SharedScan:
 		return q.sharedScan(n, d)
 	case *logical.Recursive:
-		return q.recursive(n)
+		return q.recursive(n, d)
 	case *logical.WorkScan:
 		return q.workScan(n)
 	}

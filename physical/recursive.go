@@ -1,8 +1,10 @@
 package physical
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/hashtable"
@@ -17,67 +19,69 @@ const (
 	maxRecursiveRows = 1 << 28
 )
 
+// recursionBlockRows is the size from which a block is left as it is, so that no append copies much.
+const recursionBlockRows = 1 << 16
+
 // recursion is a recursive CTE's rows so far. Its step is planned and run afresh for each
 // round, within the query loop.
 type recursion struct {
 	*Query
 	node   *logical.Recursive
-	rows   *columnar.Block
-	reader *columnar.BlockReader
-	last   *exchange // the step that EXPLAIN shows
+	arena  *columnar.Arena
+	blocks []*columnar.Block
+	rows   int
+	seen   []*hashtable.Groups // by bucket, if it is DISTINCT
 	steps  int
-	seen   *hashtable.Groups // if it is DISTINCT; rows is then its keys
+	wanted int       // rows, after which it may stop
+	last   *exchange // the step that EXPLAIN shows
 }
 
-func (q *Query) recursive(n *logical.Recursive) stream {
-	estimate := func() float64 { return q.estimates.Rows(n) }
-	base := q.newExchange(q.relation(n.Base), fixed(fmt.Sprintf("first rows of %q", n.Table.Name)), estimate)
-	r := &recursion{Query: q, node: n, rows: columnar.NewBlock(typesOf(n.Cols), q.mem, columnar.NewArena(q.mem))}
-	r.reader = columnar.NewBlockReader(q.mem, len(n.Cols), q.BatchRows)
-	if n.Distinct {
-		r.seen = hashtable.NewGroups(q.mem, typesOf(n.Cols), 0)
-		r.rows = r.seen.Keys()
-	}
+func (q *Query) recursive(n *logical.Recursive, d demand) stream {
+	r := &recursion{Query: q, node: n, wanted: cmp.Or(d.first, math.MaxInt), arena: columnar.NewArena(q.mem), seen: make([]*hashtable.Groups, q.buckets())}
+	base := r.planRows(n.Base, "first")
 	base.finish = func() error { return r.run(base) }
 	return stream{n.Cols, []*exchange{base}, func(g grain) *RDD {
-		label := fixed(fmt.Sprintf("Repeat the step of %q until it adds no rows", n.Table.Name))
-		rows, reads := r.rows.Len, []*exchange{base}
+		reads := []*exchange{base}
 		if q.mode == planning {
-			q.work[n.Table], rows = workRows{r.rows, 0, 1}, base.rows
-			r.last = r.planStep()
+			q.work[n.Table], r.rows = workRows{to: 1}, int(min(q.estimates.Rows(n), maxRecursiveRows))
+			r.last = r.planRows(n.Step, "next")
 			_ = q.await(r.last) // nothing runs, so nothing fails
 		}
 		if r.last != nil {
 			reads = append(reads, r.last)
 		}
-		rdd := q.readRows(label, only(r.rows), 0, rows, g, reads...)
+		label := fixed(fmt.Sprintf("Repeat the step of %q until it adds no rows", n.Table.Name))
+		rdd := q.readRows(label, held(r.blocks), 0, r.rows, g, reads...)
 		return q.decided(rdd, func() string { return "ended after " + countOf(r.steps, "step") + ", of which the last is shown" })
 	}}
+}
+
+func (r *recursion) planRows(from logical.Relation, which string) *exchange {
+	in, estimate := r.relation(from), func() float64 { return r.estimates.Rows(from.Node) }
+	if !r.node.Distinct {
+		return r.newExchange(in, fixed(fmt.Sprintf("%s rows of %q", which, r.node.Table.Name)), estimate)
+	}
+	return r.hashExchange(in, firstPositions(len(in.cols)), estimate)
 }
 
 func (r *recursion) run(base *exchange) error {
 	before := 0
 	err := r.add(base)
-	for ; err == nil && r.rows.Len > before; r.steps++ {
-		if r.steps == maxRecursions || r.rows.Len > maxRecursiveRows {
-			return sqlerr.Errorf(sqlerr.Limit, sqlerr.NoPos,
+	for ; err == nil && r.rows > before && r.rows < r.wanted; r.steps++ {
+		if r.steps == maxRecursions || r.rows > maxRecursiveRows {
+			return sqlerr.Errorf(sqlerr.Limit, r.node.Table.Pos,
 				"recursive CTE %q did not end within %d steps and %d rows", r.node.Table.Name, maxRecursions, maxRecursiveRows)
 		}
-		r.work[r.node.Table], before = workRows{r.rows, before, r.rows.Len}, r.rows.Len
+		r.work[r.node.Table], before = workRows{r.blocks, before, r.rows}, r.rows
 		err = r.step()
 	}
 	return err
 }
 
-func (r *recursion) planStep() *exchange {
-	step := r.node.Step
-	return r.newExchange(r.relation(step), fixed(fmt.Sprintf("next rows of %q", r.node.Table.Name)), func() float64 { return r.estimates.Rows(step.Node) })
-}
-
 // step runs one round, and frees all that it made.
 func (r *recursion) step() error {
-	known, first := maps.Clone(r.shared), len(r.private)
-	next := r.planStep()
+	known, first, before := maps.Clone(r.shared), len(r.private), r.rows
+	next := r.planRows(r.node.Step, "next")
 	if err := r.await(next); err != nil {
 		return err
 	}
@@ -87,62 +91,80 @@ func (r *recursion) step() error {
 			_ = e.waiter.Wait() // await has seen any error that matters
 		}
 	}
-	before := r.rows.Len
 	err := r.add(next)
-	if r.mode == analyzing && r.rows.Len == before {
+	if r.mode == analyzing && r.rows == before {
 		r.last = next
-		return err
 	}
 	for _, e := range r.private[first:] {
-		r.release(e)
+		if r.last == nil {
+			r.release(e)
+		}
 	}
 	r.private = r.private[:first]
 	for plan, e := range r.shared {
 		if known[plan] == nil && plan.InRecursion {
-			r.release(e)
 			delete(r.shared, plan)
+			if r.last == nil {
+				r.release(e)
+			}
 		}
 	}
 	return err
 }
 
-// add appends an exchange's rows, or those of them that are new.
+// add runs a task that appends an exchange's rows, or those of them that are new.
 func (r *recursion) add(e *exchange) error {
-	keys := make([]*columnar.Vector, r.rows.Width())
-	consume := func(b *columnar.Batch) error {
-		if r.seen == nil {
-			r.rows.Append(b)
-			return r.group.Err()
-		}
-		for i, c := range b.Cols {
-			keys[i] = c.Vec
-		}
-		r.seen.Assign(keys)
-		return r.group.Err()
-	}
-	return r.withOutputs(e, func(outputs []*output) error {
-		for _, block := range blocksOf(outputs) {
-			if err := r.reader.Read(block, 0, block.Len, consume); err != nil {
-				return err
-			}
-		}
+	if e.rows == 0 {
 		return nil
-	})
+	}
+	rdd := dagscheduler.NewRDD[*columnar.Batch](fixed("Append"), 1, nil, e.shuffle)
+	return dagscheduler.ForEach(r.group, rdd, func(task *dagscheduler.Task) error {
+		outputs, err := r.fetchBuckets(task, e)
+		if err != nil {
+			return err
+		}
+		if !r.node.Distinct {
+			return r.pushRows(task, blocksOf(outputs), 0, e.rows, r.append)
+		}
+		selector, keys := columnar.NewSelector(task.Mem), make([]*columnar.Vector, len(r.node.Cols))
+		for bucket := 0; bucket < len(r.seen) && err == nil; bucket++ {
+			err = r.pushRows(task, unit{from: bucket, to: bucket + 1}.blocks(outputs), 0, e.rows, func(b *columnar.Batch) error {
+				if r.seen[bucket] == nil {
+					r.seen[bucket] = hashtable.NewGroups(r.mem, typesOf(r.node.Cols), 0)
+				}
+				if _, fresh := r.seen[bucket].Assign(vectorsOf(keys, b)); len(fresh) > 0 {
+					return r.append(selector.Select(b, fresh))
+				}
+				return nil
+			})
+		}
+		return err
+	}).Wait()
 }
 
-func only(block *columnar.Block) func(*dagscheduler.Task) ([]*columnar.Block, error) {
-	return func(*dagscheduler.Task) ([]*columnar.Block, error) { return []*columnar.Block{block}, nil }
+func (r *recursion) append(b *columnar.Batch) error {
+	if n := len(r.blocks); n == 0 || r.blocks[n-1].Len >= recursionBlockRows {
+		r.blocks = append(r.blocks, columnar.NewBlock(typesOf(r.node.Cols), r.mem, r.arena))
+	}
+	r.blocks[len(r.blocks)-1].Append(b)
+	r.rows += b.Len
+	return nil
+}
+
+// held fetches blocks that the query itself holds.
+func held(blocks []*columnar.Block) func(*dagscheduler.Task) ([]*columnar.Block, error) {
+	return func(*dagscheduler.Task) ([]*columnar.Block, error) { return blocks, nil }
 }
 
 // workRows is what the last round of a recursion added.
 type workRows struct {
-	block    *columnar.Block
+	blocks   []*columnar.Block
 	from, to int
 }
 
 func (q *Query) workScan(n *logical.WorkScan) stream {
 	rows := q.work[n.Table]
 	return stream{cols: n.Cols, lineage: func(g grain) *RDD {
-		return q.readRows(fixed("Read the last step's rows"), only(rows.block), rows.from, rows.to, g)
+		return q.readRows(fixed("Read the last step's rows"), held(rows.blocks), rows.from, rows.to, g)
 	}}
 }

@@ -113,6 +113,9 @@ func (q *Query) reduce(e *exchange, s step, g grain) *RDD {
 }
 
 func (q *Query) feed(task *dagscheduler.Task, blocks []*columnar.Block, op operator) error {
+	if op.expect != nil {
+		op.expect(countRows(blocks))
+	}
 	if err := q.pushRows(task, blocks, 0, math.MaxInt, op.consume); err != nil {
 		return err
 	}
@@ -123,6 +126,7 @@ func (q *Query) feed(task *dagscheduler.Task, blocks []*columnar.Block, op opera
 func collecting(mem *columnar.Lease, cols []*expr.Expr, process func(*columnar.Block) error) operator {
 	block := columnar.NewBlock(typesOf(cols), mem, nil)
 	return operator{
+		expect: block.Reserve,
 		consume: func(b *columnar.Batch) error {
 			block.Append(b)
 			return nil

@@ -53,6 +53,7 @@ func (q *Query) scaled(rows int) int { return max(rows/columnar.BatchRows*q.Batc
 type operator struct {
 	consume columnar.Consumer
 	finish  func() error
+	expect  func(rows int) // if not nil, is told how many rows come before finish, where that is known
 }
 
 func (op operator) end() error {

@@ -16,7 +16,7 @@ func (q *Query) window(n *logical.Window, d demand) stream {
 	for _, c := range n.Calls {
 		exprs = append(exprs, c.Args...)
 	}
-	below := demand{d.columns, translate(d.filters, n.Partition, n.Partition)}.plus(exprs...)
+	below := demand{columns: d.columns, filters: translate(d.filters, n.Partition, n.Partition)}.plus(exprs...)
 	in, positions := q.withColumns(q.stream(n.Input, below), d.columns, exprs)
 	partition, keys := positions[:len(n.Partition)], orderKeys(n.Order, positions[len(n.Partition):])
 	positions = positions[len(partition)+len(keys):]

@@ -70,3 +70,8 @@ func TestLimitLeavesLaterPartitionsUnread(t *testing.T) {
 	db := open(t, engine.Config{Threads: 1})
 	expectRows(t, db, "SELECT count(x) FROM (SELECT range::SMALLINT AS x FROM range(10000000) LIMIT 5)", "5")
 }
+
+func TestFalseConditionReadsNothing(t *testing.T) {
+	db := open(t, engine.Config{Threads: 2})
+	expectRows(t, db, "SELECT count(*) FROM (SELECT DISTINCT range::SMALLINT FROM range(100000) LIMIT 3) WHERE 1 = 0", "0")
+}

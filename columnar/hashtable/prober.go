@@ -7,6 +7,9 @@ import (
 	"github.com/volleysql/volley/columnar/kernel"
 )
 
+// fewRows is the number of live rows below which a pass over them costs more than it overlaps.
+const fewRows = 4
+
 // Prober finds the matches of batches in a join table, for one task. It works in passes over
 // the whole batch, without branches on the data, so that cache misses overlap.
 type Prober struct {
@@ -119,7 +122,11 @@ func (p *Prober) Next() (probes, builds []int32) {
 		return probes, builds
 	}
 	p.probes, p.builds = p.probes[:0], p.builds[:0]
-	for steps := 0; !p.Done() && len(p.probes)+len(p.live) <= p.maxPairs && steps < p.maxPairs; steps++ {
+	if len(p.live) <= fewRows {
+		p.walk()
+		return p.verify()
+	}
+	for steps := 0; len(p.probes)+len(p.live) <= p.maxPairs && steps < p.maxPairs && len(p.live) > fewRows; steps++ {
 		p.step()
 	}
 	return p.verify()
@@ -170,6 +177,24 @@ func (p *Prober) step() {
 		left += columnar.Count(link != 0)
 	}
 	p.live, p.links, p.probes, p.builds = live[:left], links[:left], probes[:found], builds[:found]
+}
+
+// walk follows each live row's chain by itself, for its share of the pairs.
+func (p *Prober) walk() {
+	t, share := p.table, p.maxPairs/len(p.live)
+	probes, builds := columnar.Reuse(p.mem, p.probes, min(p.maxPairs, len(p.live)*t.rows)), columnar.Reuse(p.mem, p.builds, min(p.maxPairs, len(p.live)*t.rows))
+	found, left := 0, 0
+	for i, row := range p.live {
+		link := p.links[i]
+		for steps := 0; link != 0 && steps < share; steps++ {
+			probes[found], builds[found] = row, link-1
+			found += columnar.Count(t.words == nil || t.words[link-1] == p.words[row])
+			link = t.next[link-1]
+		}
+		p.live[left], p.links[left] = row, link
+		left += columnar.Count(link != 0)
+	}
+	p.live, p.links, p.probes, p.builds = p.live[:left], p.links[:left], probes[:found], builds[:found]
 }
 
 // verify drops the pairs that share only a hash.

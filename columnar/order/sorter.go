@@ -44,6 +44,7 @@ func (s *Sorter) Sort(block *columnar.Block, poll func() error) ([]int32, error)
 		for row := from; row < to; row++ {
 			words[row] = int64(row)
 		}
+		clear(s.spare[from:to]) // fresh pages fault here, between polls, and not all in one scatter
 	}
 	if n > 1 {
 		s.normalise(block)

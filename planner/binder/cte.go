@@ -104,7 +104,7 @@ func (b *binder) recursiveCTE(c *cte, union *sql.SetOperation) (relation, error)
 	if err != nil {
 		return base, err
 	}
-	work, recurs := &logical.WorkTable{Name: c.Name.Name}, false
+	work, recurs := &logical.WorkTable{Name: c.Name.Name, Pos: b.pos(c.Name)}, false
 	self := &cte{CTE: c.CTE, names: base.names, read: func() logical.Relation {
 		cols := b.columnsLike(base)
 		recurs = true

@@ -209,7 +209,10 @@ type Recursive struct {
 }
 
 // WorkTable stands for the rows that the last step of a Recursive added.
-type WorkTable struct{ Name string }
+type WorkTable struct {
+	Name string
+	Pos  sqlerr.Pos
+}
 
 // WorkScan reads all the columns of a work table.
 type WorkScan struct {

@@ -128,10 +128,11 @@ func IsVolatile(exprs ...*expr.Expr) bool { return slices.ContainsFunc(exprs, (*
 // Equijoin splits the conditions of a join into equalities between its sides, with the left
 // side's operand first, and the rest.
 func Equijoin(conds []*expr.Expr, left, right expr.ColumnSet) (keys, rest []*expr.Expr) {
-	return between(conds, left, right, func(r function.Relation) bool { return r == function.Equal || r == function.Same })
+	return Comparisons(conds, left, right, func(r function.Relation) bool { return r == function.Equal || r == function.Same })
 }
 
-func between(conds []*expr.Expr, left, right expr.ColumnSet, wanted func(function.Relation) bool) (found, rest []*expr.Expr) {
+// Comparisons is Equijoin for any relations.
+func Comparisons(conds []*expr.Expr, left, right expr.ColumnSet, wanted func(function.Relation) bool) (found, rest []*expr.Expr) {
 	for _, c := range conds {
 		if r := c.Relation(); wanted(r) && !c.Volatile() {
 			a, b := expr.ColumnsOf(c.Args[0]), expr.ColumnsOf(c.Args[1])
@@ -194,7 +195,7 @@ func HasOneRowAtMost(n Node) bool {
 
 // Inequalities is Equijoin for <, <=, > and >=.
 func Inequalities(conds []*expr.Expr, left, right expr.ColumnSet) (bounds, rest []*expr.Expr) {
-	return between(conds, left, right, func(r function.Relation) bool { return r.Holds(-1) != r.Holds(1) })
+	return Comparisons(conds, left, right, func(r function.Relation) bool { return r.Holds(-1) != r.Holds(1) })
 }
 
 // HasOneRow reports whether n's shape says that it has exactly one.

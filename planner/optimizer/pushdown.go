@@ -25,6 +25,9 @@ func within(cols expr.ColumnSet) func(*expr.Expr) bool {
 
 // push returns n filtered by conds, none of which is volatile.
 func (o *optimizer) push(n logical.Node, conds []*expr.Expr) logical.Node {
+	if slices.ContainsFunc(conds, func(c *expr.Expr) bool { return c.IsNull() || c.Equal(expr.False) }) {
+		return &logical.Values{Cols: n.Columns()}
+	}
 	var below, above []*expr.Expr
 	switch n := n.(type) {
 	case *logical.Filter:

@@ -12,6 +12,9 @@ import (
 // maxNullableMembers is the longest row for which IN is split by where its NULLs are.
 const maxNullableMembers = 4
 
+// longChain is the number of rows per key from which comparing with them all is costly.
+const longChain = 32
+
 // reduceQuantified keeps EXISTS, IN and ANY from comparing every pair of rows.
 func (o *optimizer) reduceQuantified(root logical.Node) logical.Node {
 	return logical.Rewrite(root, func(n logical.Node) logical.Node {
@@ -28,28 +31,35 @@ func (o *optimizer) reduceQuantified(root logical.Node) logical.Node {
 			}
 			rest = append(rest, j.Test)
 		}
-		if bounds, others := logical.Inequalities(rest, left, right); len(bounds) == 1 && len(others) == 0 && !bounds[0].Args[1].Fallible() {
-			return o.keepExtremes(*j, keys, bounds[0])
+		bounds, others := logical.Comparisons(rest, left, right, func(r function.Relation) bool { return r.Holds(-1) || r.Holds(1) })
+		if len(bounds) != 1 || len(others) > 0 || bounds[0].Args[1].Fallible() {
+			return n
 		}
-		return n
+		// Most rows differ from the first that they meet, so <> needs this only for long chains.
+		if rows := o.estimates.Rows(j.Right); bounds[0].Relation() == function.NotEqual && rows < longChain*o.estimates.Groups(rightOperands(keys), rows) {
+			return n
+		}
+		return o.keepExtremes(*j, keys, bounds[0])
 	})
 }
 
-// keepExtremes reduces the right side to its most extreme value per key, and one NULL if it
-// has any: x < y holds for some y exactly when it holds for the greatest.
+// keepExtremes reduces the right side to its extreme values per key, and one NULL if it has
+// any: x < y holds for some y exactly when it holds for the greatest, and x <> y is x < y OR x > y.
 func (o *optimizer) keepExtremes(j logical.Join, keys []*expr.Expr, bound *expr.Expr) logical.Node {
-	name, value := "min", bound.Args[1]
-	if bound.Relation().Holds(-1) {
-		name = "max"
-	}
-	extreme := o.plan.CallAggregate(name, value)
-	agg := &logical.Aggregate{Input: j.Right, Keys: append(rightOperands(keys), expr.IsNull(value)), Calls: []logical.AggregateCall{extreme}}
+	r, value := bound.Relation(), bound.Args[1]
+	agg := &logical.Aggregate{Input: j.Right, Keys: append(rightOperands(keys), expr.IsNull(value))}
 	agg.KeyCols = o.plan.ColumnsFor(agg.Keys)
-	j.Right, j.Conds = agg, against(keys, agg.KeyCols)
-	if bound = expr.Compare(bound.Relation(), bound.Args[0], extreme.Col); j.Test != nil {
-		j.Test = bound
+	var either []*expr.Expr
+	for order, name := range []string{"max", "min"} {
+		if r.Holds(2*order - 1) {
+			extreme := o.plan.CallAggregate(name, value)
+			agg.Calls, either = append(agg.Calls, extreme), append(either, expr.Compare(r, bound.Args[0], extreme.Col))
+		}
+	}
+	if j.Right, j.Conds = agg, against(keys, agg.KeyCols); j.Test != nil {
+		j.Test = expr.Or(either...)
 	} else {
-		j.Conds = append(j.Conds, bound)
+		j.Conds = append(j.Conds, expr.Or(either...))
 	}
 	return &j
 }
