@@ -94,9 +94,9 @@ func (d *duel) exec(ctx context.Context, statement string) error {
 
 // A question is a query to judge.
 type question struct {
-	text       string
-	paraphrase string // means the same, but takes DuckDB down other paths; may be empty
-	ordered    bool
+	text        string
+	paraphrases []string // mean the same, but take DuckDB down other paths
+	ordered     bool
 }
 
 // judge compares the answers to a query. DuckDB has faults of its own, so before Volley is
@@ -130,12 +130,13 @@ func (d *duel) judge(ctx context.Context, q question) verdict {
 		}
 		return differs(second) == nil
 	}
-	switch {
-	case agrees(d.unoptimised(ctx, q.text)):
+	if agrees(d.unoptimised(ctx, q.text)) {
 		return verdict{skipped: "DuckDB sides with Volley without its optimiser"}
-	case q.paraphrase == "" || q.paraphrase == q.text:
-	case agrees(d.reference(ctx, q.paraphrase)) || agrees(d.unoptimised(ctx, q.paraphrase)):
-		return verdict{skipped: "DuckDB sides with Volley when asked in other words"}
+	}
+	for _, text := range q.paraphrases {
+		if agrees(d.reference(ctx, text)) || agrees(d.unoptimised(ctx, text)) {
+			return verdict{skipped: "DuckDB sides with Volley when asked in other words"}
+		}
 	}
 	return verdict{difference: difference}
 }

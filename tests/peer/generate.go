@@ -75,7 +75,7 @@ func (s *search) trySeed(ctx context.Context, seed uint64) error {
 	})
 }
 
-func questionOf(q querygen.Query) question { return question{q.String(), q.Paraphrase(), q.Ordered} }
+func questionOf(q querygen.Query) question { return question{q.String(), q.Paraphrases(), q.Ordered} }
 
 func withTables(ctx context.Context, setting volleyengine.Config, tables []querygen.Table, use func(*duel) error) (err error) {
 	d, err := openDuel(ctx, setting)

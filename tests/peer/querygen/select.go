@@ -95,11 +95,11 @@ func (g *Generator) selectBlock(s scope, want shape) result {
 	const counting = " HAVING count(*) >= 0"
 	switch {
 	case keyless && having != "":
-		clauses += either(" HAVING (", counting+" AND (") + having + ")"
+		clauses += withCount.either(" HAVING (", counting+" AND (") + having + ")"
 	case having != "":
 		clauses += optional(" HAVING " + having)
 	case keyless && slices.ContainsFunc(aggregates, func(t term) bool { return strings.Contains(items, t.text) }):
-		clauses += either("", counting)
+		clauses += withCount.either("", counting)
 	case keyless:
 		clauses += counting // so that it aggregates all the same
 	}

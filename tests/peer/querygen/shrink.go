@@ -25,16 +25,40 @@ func replaceable(k kind, text string) string { return opening + string(rune(k)) 
 
 func optional(text string) string { return replaceable(omissible, text) }
 
-// either is a piece of text that Paraphrase spells differently.
-func either(usual, paraphrased string) string { return "\x03" + usual + "\x04" + paraphrased + "\x05" }
+// A rewording is one way in which paraphrases avoid a fault of DuckDB's.
+type rewording string
 
-var marks = regexp.MustCompile(opening + ".|" + closing + "|\x03(.*?)\x04(.*?)\x05")
+const (
+	withCount    rewording = "c" // an aggregate without keys also counts its rows
+	byDefinition rewording = "d" // IN, ANY and ALL look at the list of their subquery's rows
+)
 
-func (q Query) String() string { return marks.ReplaceAllString(q.marked, "$1") }
+// either is a piece of text that the rewording changes.
+func (r rewording) either(usual, reworded string) string {
+	return "\x03" + string(r) + usual + "\x04" + reworded + "\x05"
+}
 
-// Paraphrase is the same query in words that avoid DuckDB's faults: each IN, ANY or ALL over a
-// subquery is replaced by its definition, and each aggregate without keys also counts its rows.
-func (q Query) Paraphrase() string { return marks.ReplaceAllString(q.marked, "$2") }
+var (
+	marks   = regexp.MustCompile(opening + ".|" + closing)
+	choices = regexp.MustCompile("\x03(.)(.*?)\x04(.*?)\x05")
+)
+
+func (q Query) spell(rewordings ...rewording) string {
+	return choices.ReplaceAllStringFunc(marks.ReplaceAllString(q.marked, ""), func(choice string) string {
+		fields := choices.FindStringSubmatch(choice)
+		if slices.Contains(rewordings, rewording(fields[1])) {
+			return fields[3]
+		}
+		return fields[2]
+	})
+}
+
+func (q Query) String() string { return q.spell() }
+
+// Paraphrases are the same query in other words, for DuckDB alone.
+func (q Query) Paraphrases() []string {
+	return slices.Compact([]string{q.spell(), q.spell(withCount), q.spell(withCount, byDefinition)})[1:]
+}
 
 // parts lists the marked parts of a text, each before those within it.
 func parts(marked string) []string {

@@ -41,8 +41,8 @@ func quantified(value, op, query string) string {
 	if quantifier == "ALL" {
 		decisive = "false"
 	}
-	return either("(", "list_transform(list_transform([struct_pack(x := ") + value +
-		either(" "+op+" (", ", l := (SELECT list(c) FROM (") + query +
-		either("))", ") v(c)))], lambda p: list_transform(p.l, lambda c: p.x "+comparison+" c)), lambda m: "+
+	return byDefinition.either("(", "list_transform(list_transform([struct_pack(x := ") + value +
+		byDefinition.either(" "+op+" (", ", l := (SELECT list(c) FROM (") + query +
+		byDefinition.either("))", ") v(c)))], lambda p: list_transform(p.l, lambda c: p.x "+comparison+" c)), lambda m: "+
 			"CASE WHEN list_contains(m, "+decisive+") THEN "+decisive+" WHEN list_count(m) < len(m) THEN NULL ELSE NOT "+decisive+" END)[1]")
 }
