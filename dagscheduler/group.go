@@ -37,6 +37,9 @@ type Chaos interface {
 // NewGroup returns a group whose jobs fail when ctx ends.
 func (s *Scheduler) NewGroup(ctx context.Context) *Group { return &Group{scheduler: s, ctx: ctx} }
 
+// Done is closed when the group's context ends.
+func (g *Group) Done() <-chan struct{} { return g.ctx.Done() }
+
 // Err is not nil once the group's context has ended.
 func (g *Group) Err() error {
 	if err := g.ctx.Err(); err != nil {

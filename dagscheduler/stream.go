@@ -90,6 +90,8 @@ func (s *Stream[R]) next() (R, error) {
 			if s.current++; s.widen(1) {
 				s.waiter.job.group.scheduler.post(horizonMoved{s.waiter.job, s.horizon})
 			}
+		case <-s.waiter.job.group.Done():
+			return none, s.waiter.job.group.Err()
 		case <-settled:
 			if s.waiter.err != nil {
 				return none, s.waiter.err

@@ -147,7 +147,12 @@ func (q *Query) awaitJob() error {
 	if len(q.running) == 0 {
 		panic("the query loop has nothing to wait for")
 	}
-	w := <-q.settled
+	var w *dagscheduler.Waiter
+	select {
+	case w = <-q.settled:
+	case <-q.group.Done():
+		return q.group.Err()
+	}
 	e := q.running[w]
 	if delete(q.running, w); e.skipped {
 		return nil

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -74,4 +75,19 @@ func TestLimitLeavesLaterPartitionsUnread(t *testing.T) {
 func TestFalseConditionReadsNothing(t *testing.T) {
 	db := open(t, engine.Config{Threads: 2})
 	expectRows(t, db, "SELECT count(*) FROM (SELECT DISTINCT range::SMALLINT FROM range(100000) LIMIT 3) WHERE 1 = 0", "0")
+}
+
+func TestCommaJoinOfManyTablesHasNoCrossProduct(t *testing.T) {
+	const tables = 150
+	db := open(t, engine.Config{Threads: 2})
+	mustRun(t, db, "CREATE TABLE t AS FROM range(100) r(i)")
+	from, where := []string{"t t0"}, []string{}
+	for i := 1; i < tables; i++ {
+		from, where = append(from, fmt.Sprint("t t", i)), append(where, fmt.Sprintf("t%d.i = t%d.i", i-1, tables-1))
+	}
+	query := "SELECT count(*) FROM " + strings.Join(from, ", ") + " WHERE " + strings.Join(where, " AND ")
+	if strings.Contains(strings.Join(mustRun(t, db, "EXPLAIN "+query), "\n"), "Nested-loop") {
+		t.Fatal("the plan has a cross product")
+	}
+	expectRows(t, db, query, "100")
 }

@@ -62,14 +62,18 @@ func NewIndex(mem *columnar.Lease, poll func() error, table *hashtable.JoinTable
 	}
 	x.rows, x.values = columnar.Alloc[int32](mem, len(sorted)), columnar.Alloc[int64](mem, len(sorted))
 	x.start, x.end = columnar.Zeroed[int32](mem, n), columnar.Zeroed[int32](mem, n)
-	columnar.Gather(x.values, block.Column(valueColumn).Int64s(), sorted)
-	groups, rows := block.Column(groupColumn).Int64s(), block.Column(rowColumn).Int64s()
+	groups, rows, values := block.Column(groupColumn).Int64s(), block.Column(rowColumn).Int64s(), block.Column(valueColumn).Int64s()
 	for at, i := range sorted {
+		if at%columnar.BatchRows == 0 {
+			if err := poll(); err != nil {
+				return nil, err
+			}
+		}
 		group := groups[i]
 		if x.end[group] == 0 {
 			x.start[group] = int32(at)
 		}
-		x.rows[at], x.end[group] = int32(rows[i]), int32(at+1)
+		x.rows[at], x.values[at], x.end[group] = int32(rows[i]), values[i], int32(at+1)
 	}
 	if len(columns) > 1 {
 		x.plant(mem, block.Column(valueColumn+1).Int64s(), sorted)
@@ -88,6 +92,7 @@ const (
 func (x *Index) collect(mem *columnar.Lease, poll func() error, keys, columns []*columnar.Vector) (*columnar.Block, error) {
 	width := valueColumn + len(columns)
 	block := columnar.NewBlock(slices.Repeat([]columnar.Type{columnar.TypeBigInt}, width), mem, nil)
+	block.Reserve(columns[0].Len)
 	windows, out := columnar.NewScratches(mem, len(keys)+len(columns)), columnar.NewScratches(mem, width)
 	prober, flat, selector := x.table.NewProber(mem, columnar.BatchRows), columnar.NewScratch(mem), columnar.NewSelector(mem)
 	part, batch := make([]*columnar.Vector, len(windows)), columnar.Batch{Cols: make([]columnar.Column, width)}

@@ -40,6 +40,9 @@ type Database struct {
 	writer chan struct{}
 	closed chan struct{}
 
+	// freeing is read-locked by each cancelled statement that has yet to be freed.
+	freeing sync.RWMutex
+
 	mu       sync.Mutex       // also guards the catalogs of the sessions
 	catalog  *catalog.Catalog // nil once closed
 	results  map[*Result]bool // that are open
@@ -80,12 +83,19 @@ func (db *Database) Close() {
 	for r := range open {
 		r.release()
 	}
+	db.freeing.Lock()
+	defer db.freeing.Unlock()
 	db.cached.close()
 	db.pool.Trim()
 }
 
 // MemoryInUse is the bytes of pooled memory that tables, the cache and queries hold.
-func (db *Database) MemoryInUse() int64 { return db.pool.InUse() }
+// It first waits for the statements that were cancelled.
+func (db *Database) MemoryInUse() int64 {
+	db.freeing.Lock()
+	defer db.freeing.Unlock()
+	return db.pool.InUse()
+}
 
 func (db *Database) physicalConfig() physical.Config {
 	return physical.Config{Pool: db.pool, Threads: db.scheduler.Threads(), BatchRows: db.config.BatchRows, Partitions: db.config.Partitions}

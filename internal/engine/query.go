@@ -59,8 +59,7 @@ func (st *statement) stream(node sql.Statement) (*Result, error) {
 	r.stream = dagscheduler.NewStream(st.group, rdd, func(task *dagscheduler.Task) func(*columnar.Batch) (arrow.Record, error) {
 		return arrowio.NewExporter(task.Mem, r.Fields).Export
 	})
-	if !st.db.track(r) {
-		r.stream.Close()
+	if st.rows = r.stream; !st.db.track(r) {
 		return nil, errClosed
 	}
 	return r, nil

@@ -52,8 +52,5 @@ func (r *Result) Close() {
 }
 
 func (r *Result) release() {
-	r.released.Do(func() {
-		r.stream.Close()
-		r.statement.close()
-	})
+	r.released.Do(r.statement.close)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/function"
 	"github.com/volleysql/volley/columnar/hashtable"
@@ -27,6 +29,7 @@ type statement struct {
 	db    *Database
 	group *dagscheduler.Group
 	files map[string]*parquet.File
+	rows  *dagscheduler.Stream[arrow.Record] // if it streams its result
 	query *physical.Query
 	held  []func() // each gives up a table that it has made, or its use of the cache
 
@@ -122,7 +125,33 @@ func (st *statement) openFile(path string) (*parquet.File, error) {
 	return f, nil
 }
 
+// cancelGrace is how long a cancelled statement's caller waits for its tasks to stop.
+const cancelGrace = 20 * time.Millisecond
+
+// close frees what the statement holds. A task cannot stop within one value or one selection,
+// so after a cancel the caller does not wait for long, and the rest is freed when it does stop.
 func (st *statement) close() {
+	if st.group.Err() == nil {
+		st.free()
+		return
+	}
+	freed := make(chan struct{})
+	st.db.freeing.RLock()
+	go func() {
+		defer close(freed)
+		defer st.db.freeing.RUnlock()
+		st.free()
+	}()
+	select {
+	case <-freed:
+	case <-time.After(cancelGrace):
+	}
+}
+
+func (st *statement) free() {
+	if st.rows != nil {
+		st.rows.Close()
+	}
 	if st.query != nil {
 		st.query.Close()
 	}

@@ -43,7 +43,7 @@ func (n *Filter) Rebuild(in []Node, f Mapper) Node {
 func (n *Compute) Inputs() []Node { return []Node{n.Input} }
 
 // Columns implements Node.
-func (n *Compute) Columns() []*expr.Expr { return slices.Concat(n.Input.Columns(), n.Cols) }
+func (n *Compute) Columns() []*expr.Expr { return appendColumns(nil, n) }
 
 // Rebuild implements Node.
 func (n *Compute) Rebuild(in []Node, f Mapper) Node {
@@ -54,15 +54,7 @@ func (n *Compute) Rebuild(in []Node, f Mapper) Node {
 func (n *Join) Inputs() []Node { return []Node{n.Left, n.Right} }
 
 // Columns implements Node.
-func (n *Join) Columns() []*expr.Expr {
-	switch {
-	case n.Kind.KeepsRight():
-		return slices.Concat(n.Left.Columns(), n.Right.Columns())
-	case n.Kind == Mark:
-		return append(slices.Clip(n.Left.Columns()), n.Mark)
-	}
-	return n.Left.Columns()
-}
+func (n *Join) Columns() []*expr.Expr { return appendColumns(nil, n) }
 
 // Rebuild implements Node.
 func (n *Join) Rebuild(in []Node, f Mapper) Node {
@@ -92,13 +84,7 @@ func (n *Aggregate) Rebuild(in []Node, f Mapper) Node {
 func (n *Window) Inputs() []Node { return []Node{n.Input} }
 
 // Columns implements Node.
-func (n *Window) Columns() []*expr.Expr {
-	cols := slices.Clone(n.Input.Columns())
-	for _, c := range n.Calls {
-		cols = append(cols, c.Col)
-	}
-	return cols
-}
+func (n *Window) Columns() []*expr.Expr { return appendColumns(nil, n) }
 
 // Rebuild implements Node.
 func (n *Window) Rebuild(in []Node, f Mapper) Node {
@@ -187,9 +173,23 @@ func (n *WorkScan) Rebuild(_ []Node, f Mapper) Node {
 func (n *Series) Inputs() []Node { return []Node{n.Input} }
 
 // Columns implements Node.
-func (n *Series) Columns() []*expr.Expr { return append(slices.Clip(n.Input.Columns()), n.Col) }
+func (n *Series) Columns() []*expr.Expr { return appendColumns(nil, n) }
 
 // Rebuild implements Node.
 func (n *Series) Rebuild(in []Node, f Mapper) Node {
 	return &Series{in[0], n.Name, f.All(n.Args), f(n.Col)}
+}
+
+// appendColumns lists the columns of a node that passes on those of its inputs, in one slice
+// however long the chain.
+func appendColumns(cols []*expr.Expr, n Node) []*expr.Expr {
+	switch n := n.(type) {
+	case *Join:
+		if cols = appendColumns(cols, n.Left); n.Kind.KeepsRight() {
+			return appendColumns(cols, n.Right)
+		}
+	case *Compute, *Window, *Series, *Filter, *Sort, *Limit:
+		cols = appendColumns(cols, n.Inputs()[0])
+	}
+	return append(cols, Defines(n)...)
 }

@@ -63,7 +63,12 @@ func Exprs(n Node) []*expr.Expr {
 }
 
 // Outputs is the set of n's columns.
-func Outputs(n Node) expr.ColumnSet { return expr.ColumnsOf(n.Columns()...) }
+func Outputs(n Node) (set expr.ColumnSet) {
+	for _, c := range n.Columns() {
+		set.Add(c.ID)
+	}
+	return set
+}
 
 // Defines lists the columns that come into being at n.
 func Defines(n Node) []*expr.Expr {

@@ -35,6 +35,9 @@ func (o *optimizer) orderJoins(n logical.Node) logical.Node {
 	if !isReorderable(n) {
 		return logical.MapInputs(n, o.orderJoins)
 	}
+	if !o.chained[n] {
+		n = o.chain(n)
+	}
 	g := o.newJoinGraph(n)
 	leaves := make([]*joinTree, len(g.vertices))
 	for i, v := range g.vertices {

@@ -12,6 +12,7 @@ import (
 type optimizer struct {
 	plan      *logical.Plan
 	estimates *estimate.Estimator
+	chained   map[logical.Node]bool // the joins that chain has made
 }
 
 type rule struct {
@@ -38,7 +39,7 @@ var rules = []rule{
 // Optimize rewrites p in place, with only the required rules if minimal is set. It returns
 // the estimates that it made.
 func Optimize(p *logical.Plan, minimal bool) *estimate.Estimator {
-	o := &optimizer{plan: p, estimates: estimate.New()}
+	o := &optimizer{plan: p, estimates: estimate.New(), chained: map[logical.Node]bool{}}
 	for _, r := range rules {
 		if r.required || !minimal {
 			r.apply(o)

@@ -9,7 +9,7 @@ import (
 )
 
 // maxSubstituted is the size past which a condition is not expanded further to push it.
-const maxSubstituted = 1000
+const maxSubstituted = 200
 
 // pushFilters tests every condition as early as it gives the same rows.
 func (o *optimizer) pushFilters(n logical.Node) logical.Node { return o.push(n, nil) }
