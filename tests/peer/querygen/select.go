@@ -165,7 +165,10 @@ func (g *Generator) group(s scope, want shape) (grouped scope, id identity, clau
 	if !want.oneRow && g.chance(85) {
 		for range pick(g, 1, 1, 2, 2, 3) {
 			key := g.key(s.withoutOuter())
-			if slices.Contains(keys, key.text) {
+			// USING gives a column a second name, and DuckDB confuses grouping sets that have both.
+			if slices.ContainsFunc(keys, func(other string) bool {
+				return other == key.text || strings.HasSuffix(other, "."+key.text) || strings.HasSuffix(key.text, "."+other)
+			}) {
 				continue
 			}
 			keys, grouped.local = append(keys, key.text), append(grouped.local, key)
