@@ -46,7 +46,8 @@ func NewSelector(mem *Lease) *Selector { return &Selector{mem: mem} }
 // while in and rows are, until the next call. The caller may append columns to it.
 func (s *Selector) Select(in *Batch, rows []int32) *Batch {
 	s.out.Cols = append(s.out.Cols[:0], in.Cols...)
-	if s.out.Len = in.Len; rows == nil {
+	s.out.Len = in.Len
+	if rows == nil {
 		return &s.out
 	}
 	s.out.Len = len(rows)

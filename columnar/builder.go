@@ -51,7 +51,8 @@ func (b *Builder) Append(v *Vector, rows []int32) {
 	out.Range = out.Range.Union(v.Range)
 	takeInto(out.Data[out.Form.Size(from):], out.Form, v, rows)
 	pinned := v.Pinned && v.Dict == nil
-	if out.Pinned = out.Pinned && pinned; out.Form == FormString && !pinned {
+	out.Pinned = out.Pinned && pinned
+	if out.Form == FormString && !pinned {
 		b.adopt(from)
 	}
 	if v.Valid != nil && out.Valid == nil {

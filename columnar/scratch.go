@@ -94,7 +94,8 @@ func (s *Scratch) convert(v *Vector, rows []int32, form Form) *Vector {
 	if form == FormInt64 {
 		out.Dict, out.Range = v.Dict, v.Range
 	}
-	if out.Valid = v.Valid; v.Valid != nil && rows != nil {
+	out.Valid = v.Valid
+	if v.Valid != nil && rows != nil {
 		s.ownValidity().gather(0, v.Valid, rows)
 	}
 	return out

@@ -25,10 +25,10 @@ func (j *hashJoin) findInequalities(build, probe expr.ColumnSet) (found inequali
 		conds = []*expr.Expr{j.node.Test}
 	}
 	oriented, others := logical.Inequalities(conds, build, probe)
-	if len(others) > 0 {
-		// One that can fail may be guarded by another condition, so it cannot be computed ahead.
-		oriented = slices.DeleteFunc(oriented, (*expr.Expr).Fallible)
-	}
+	// An operand that can fail is computed ahead of the other conditions, so none of those may be its guard.
+	oriented = slices.DeleteFunc(oriented, func(c *expr.Expr) bool {
+		return mayBeGuarded(c.Args[0], build, others) || mayBeGuarded(c.Args[1], probe, others)
+	})
 	// A column that is bounded from both sides narrows the most, so it gives the order.
 	uses := func(c *expr.Expr) (n int) {
 		for _, other := range oriented {
@@ -50,8 +50,16 @@ func (j *hashJoin) findInequalities(build, probe expr.ColumnSet) (found inequali
 	return found
 }
 
+// mayBeGuarded reports whether e can fail and a condition is about its columns, or about its side alone.
+func mayBeGuarded(e *expr.Expr, side expr.ColumnSet, conds []*expr.Expr) bool {
+	return e.Fallible() && slices.ContainsFunc(conds, func(c *expr.Expr) bool {
+		cols := expr.ColumnsOf(c)
+		return cols.Within(side) || cols.Overlaps(expr.ColumnsOf(e))
+	})
+}
+
 // wantsOrder decides by the measured length of the table's chains.
 func (j *hashJoin) wantsOrder(t *joinTable) bool {
-	always := j.node.Kind == logical.AsOf || j.Partitions > 0
+	always := j.node.Kind == logical.AsOf || j.Partitions > 0 // the second so that small tests reach the index
 	return len(j.band.bounds) > 0 && t.rows > 0 && (always || t.rows > longChain*t.index.Chains())
 }

@@ -94,7 +94,8 @@ func (j *hashJoin) broadcastLineage(probe *RDD, g grain, scalars []*exchange) *R
 	probes, tails, rows := probe.Partitions(), 0, j.gathered.rows
 	var matched marks
 	if j.hasTail() {
-		if tails = j.tasks(rows, g); j.mode != planning {
+		tails = j.tasks(rows, g)
+		if j.mode != planning {
 			matched = j.newMarks(rows)
 		}
 	}
@@ -114,16 +115,16 @@ func (j *hashJoin) broadcastLineage(probe *RDD, g grain, scalars []*exchange) *R
 		}
 		// A LIMIT that stops a probe early has its rows before it comes to any tail's.
 		if err = probe.Compute(task, partition, p.probe); err == nil || errors.Is(err, errEnough) {
-			probed.finish(partition)
+			probed.arrive(partition)
 		}
 		return err
 	}, append(scalars, j.broadcast), probe)
 	return j.decided(rdd, func() string {
-		keys := "keys"
+		keys := "keys that may repeat"
 		if j.facts.unique {
 			keys = "unique keys"
 		}
-		return fmt.Sprintf("%s with %s became one shared %s", countOf(rows, "row"), keys, j.facts.layout)
+		return fmt.Sprintf("%s, with %s, became one shared %s", countOf(rows, "row"), keys, j.facts.layout)
 	})
 }
 
@@ -139,13 +140,14 @@ func newCountdown(count int) *countdown {
 	return &countdown{finished: map[int]bool{}, count: count, done: make(chan struct{})}
 }
 
-func (c *countdown) finish(partition int) {
+func (c *countdown) arrive(partition int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.finished[partition] {
 		return
 	}
-	if c.finished[partition] = true; len(c.finished) == c.count {
+	c.finished[partition] = true
+	if len(c.finished) == c.count {
 		close(c.done)
 	}
 }

@@ -46,7 +46,7 @@ type exchange struct {
 	mu      sync.Mutex
 	written map[int]outputSize // by map partition
 
-	// What finish measures.
+	// What measure finds.
 	sizes []outputSize
 	rows  int
 	bytes int64
@@ -166,8 +166,8 @@ func (q *Query) skip(e *exchange) {
 	}
 }
 
-// finish measures a mapped exchange.
-func (q *Query) finish(e *exchange) error {
+// measure takes the facts of a mapped exchange, and lets its planner act on them.
+func (q *Query) measure(e *exchange) error {
 	e.mu.Lock()
 	for partition := range len(e.written) {
 		size := e.written[partition]
@@ -177,7 +177,8 @@ func (q *Query) finish(e *exchange) error {
 		}
 	}
 	e.mu.Unlock()
-	if q.leaveInputs(e); e.finish == nil {
+	q.leaveInputs(e)
+	if e.finish == nil {
 		return nil
 	}
 	return e.finish()
@@ -186,7 +187,8 @@ func (q *Query) finish(e *exchange) error {
 // leaveInputs frees the exchanges that only e still needed. Should e lose output, the scheduler recomputes them.
 func (q *Query) leaveInputs(e *exchange) {
 	for _, need := range e.input.needs {
-		if need.readers--; need.readers == 0 && !need.lasting && need.shuffle != nil {
+		need.readers--
+		if need.readers == 0 && !need.lasting && need.shuffle != nil {
 			need.shuffle.Release()
 		}
 	}

@@ -2,11 +2,12 @@ package physical
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/dagscheduler"
@@ -17,7 +18,8 @@ import (
 // estimates and runs nothing or, with analyze, runs the query and shows what ran.
 func (q *Query) Explain(analyze bool) (*explain.Plan, error) {
 	q.notes, q.exchanges = map[dagscheduler.Dependency]*note{}, map[dagscheduler.Dependency]*exchange{}
-	if q.mode = planning; analyze {
+	q.mode = planning
+	if analyze {
 		q.mode, q.group.Traced = analyzing, true
 	}
 	started := time.Now()
@@ -87,7 +89,8 @@ func (n *note) measuring(compute dagscheduler.Compute[*columnar.Batch]) dagsched
 			defer func() { m.busy -= task.Busy() }()
 			return push(b)
 		})
-		if m.busy += task.Busy(); err == nil || errors.Is(err, errEnough) {
+		m.busy += task.Busy()
+		if err == nil || errors.Is(err, errEnough) {
 			n.mu.Lock()
 			defer n.mu.Unlock()
 			n.runs[partition] = m
@@ -155,7 +158,7 @@ func countOf(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return humanize.Comma(int64(n)) + " " + noun + "s"
 }
 
 // fixed is a label that needs no work.

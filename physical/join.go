@@ -43,33 +43,67 @@ type hashJoin struct {
 func (q *Query) join(n *logical.Join, d demand) stream {
 	j := &hashJoin{Query: q, node: n}
 	leftKeys, rightKeys := j.splitConditions()
-	// Without keys, only a probing row can stop at its first match.
-	mayBuildLeft := n.Kind != logical.Single && n.Test == nil && (len(leftKeys) > 0 || n.Kind.KeepsRight())
-	j.buildLeft = mayBuildLeft && q.estimates.Rows(n.Left) < q.estimates.Rows(n.Right)
-	inner := d.plus(append(slices.Clip(j.residual), n.Test)...)
-	left, right := j.sideDemands(inner, leftKeys, rightKeys)
-	probeNode, buildNode, probeDemand, buildDemand := n.Left, n.Right, left, right
-	if j.probeKeys, j.buildKeys = leftKeys, rightKeys; j.buildLeft {
-		probeNode, buildNode, probeDemand, buildDemand = n.Right, n.Left, right, left
-		j.probeKeys, j.buildKeys = rightKeys, leftKeys
+	own := d.plus(append(slices.Clip(j.residual), n.Test)...)
+	probeSide, buildSide := j.sides(own, leftKeys, rightKeys)
+	j.buildLeft = j.prefersLeft(leftKeys)
+	if j.buildLeft {
+		probeSide, buildSide = buildSide, probeSide
 	}
+	j.probeKeys, j.buildKeys = probeSide.keys, buildSide.keys
+	j.band = j.findInequalities(logical.Outputs(buildSide.node), logical.Outputs(probeSide.node))
+	j.planBuild(buildSide, own.columns)
+	probe := j.planProbe(probeSide)
+	j.chooseOutputs(d.columns)
 
-	j.band = j.findInequalities(logical.Outputs(buildNode), logical.Outputs(probeNode))
-	build, positions := q.withColumns(q.stream(buildNode, buildDemand), inner.columns, slices.Concat(j.buildKeys, j.band.columns))
-	j.buildCols, j.keyPositions, j.bandPositions = build.cols, positions[:len(j.buildKeys)], positions[len(j.buildKeys):]
-	j.wanted = make([]bool, len(j.buildKeys))
-	j.gathered = q.newExchange(build, fixed("gather"), func() float64 { return q.estimates.Rows(buildNode) })
+	scalars := q.scalarsIn(logical.Exprs(n))
+	needs := slices.Concat([]*exchange{j.broadcast, j.buildBuckets, j.probeBuckets}, scalars, probe.needs)
+	return stream{pick(j.pairCols, j.outputs), needs, func(g grain) *RDD {
+		switch {
+		case j.isEmpty():
+			return j.emptyLineage()
+		case j.broadcast.skipped:
+			return j.partitionedLineage(scalars)
+		}
+		return j.broadcastLineage(probe.lineage(max(g, j.probeGrain())), g, scalars)
+	}}
+}
+
+// joinSide is one input of a join, and what is asked of it.
+type joinSide struct {
+	demand
+	node logical.Node
+	keys []*expr.Expr
+}
+
+// prefersLeft reports whether the left side should be the table: if it is the smaller, and may be.
+func (j *hashJoin) prefersLeft(keys []*expr.Expr) bool {
+	n := j.node
+	rows := j.estimates.Rows(n.Left)
+	// Only a probing row can stop at its first match, which matters where it has many candidates.
+	testsMany := !n.Kind.KeepsRight() && (len(keys) == 0 || len(j.residual) > 0 && rows > longChain*j.estimates.Groups(keys, rows))
+	return n.Kind != logical.Single && n.Test == nil && !testsMany && rows < j.estimates.Rows(n.Right)
+}
+
+func (j *hashJoin) planBuild(side joinSide, payload expr.ColumnSet) {
+	build, positions := j.withColumns(j.stream(side.node, side.demand), payload, slices.Concat(side.keys, j.band.columns))
+	j.buildCols, j.keyPositions, j.bandPositions = build.cols, positions[:len(side.keys)], positions[len(side.keys):]
+	j.wanted = make([]bool, len(side.keys))
+	j.gathered = j.newExchange(build, fixed("gather"), func() float64 { return j.estimates.Rows(side.node) })
 	j.planBroadcast()
+}
 
-	for key, e := range j.probeKeys {
+// planProbe offers the table's filters to the probe side, and arranges to skip that side if the table is empty.
+func (j *hashJoin) planProbe(side joinSide) stream {
+	for key, e := range side.keys {
 		if col := e.Unlabel(); col.Op == expr.OpColumn && !j.keepsUnmatchedProbes() {
-			probeDemand.filters = append(probeDemand.filters, runtimeFilter{col, j, key})
+			side.filters = append(side.filters, runtimeFilter{col, j, key})
 		}
 	}
-	first := len(q.private)
-	probe := q.stream(probeNode, probeDemand)
-	j.planPartitioned(probe, func() float64 { return q.estimates.Rows(probeNode) })
-	dependents := append(slices.Clone(q.private[first:]), j.broadcast)
+	plannedBefore := len(j.private)
+	probe := j.stream(side.node, side.demand)
+	j.probeCols = probe.cols
+	j.planPartitioned(probe, func() float64 { return j.estimates.Rows(side.node) })
+	dependents := append(slices.Clone(j.private[plannedBefore:]), j.broadcast)
 	j.gathered.finish = func() error {
 		if j.isEmpty() {
 			j.gathered.lasting = true // the empty join is still its reader
@@ -77,29 +111,26 @@ func (q *Query) join(n *logical.Join, d demand) stream {
 		}
 		return nil
 	}
-	j.probeCols, j.pairCols = probe.cols, slices.Concat(probe.cols, build.cols)
-	if n.Mark != nil {
-		j.pairCols = append(j.pairCols, n.Mark)
+	return probe
+}
+
+func (j *hashJoin) chooseOutputs(demanded expr.ColumnSet) {
+	j.pairCols = slices.Concat(j.probeCols, j.buildCols)
+	if j.node.Mark != nil {
+		j.pairCols = append(j.pairCols, j.node.Mark)
 	}
-	outputs := logical.Outputs(n)
+	outputs := logical.Outputs(j.node)
 	for at, c := range j.pairCols {
-		if d.columns.Has(c.ID) && outputs.Has(c.ID) {
+		if demanded.Has(c.ID) && outputs.Has(c.ID) {
 			j.outputs = append(j.outputs, at)
 		}
 	}
-	scalars := q.scalarsIn(logical.Exprs(n))
-	needs := slices.Concat([]*exchange{j.broadcast, j.buildBuckets, j.probeBuckets}, scalars, probe.needs)
-	return stream{pick(j.pairCols, j.outputs), needs, func(g grain) *RDD {
-		switch {
-		case j.isEmpty():
-			nothing := func(*dagscheduler.Task, int, func(*columnar.Batch) error) error { return nil }
-			q.noteSkipped(func() string { return "reading the other side of " + j.describe() })
-			return q.decided(q.newRDD(j.describe, 1, nothing, []*exchange{j.gathered}), fixed("one side is empty, so the other is not read"))
-		case j.broadcast.skipped:
-			return j.partitionedLineage(scalars)
-		}
-		return j.broadcastLineage(probe.lineage(max(g, j.probeGrain())), g, scalars)
-	}}
+}
+
+func (j *hashJoin) emptyLineage() *RDD {
+	j.noteSkipped(func() string { return "reading the other side of " + j.describe() })
+	nothing := func(*dagscheduler.Task, int, func(*columnar.Batch) error) error { return nil }
+	return j.decided(j.newRDD(j.describe, 1, nothing, []*exchange{j.gathered}), fixed("one side is empty, so the other is not read"))
 }
 
 // isEmpty reports whether the build side has proved that the join has no rows.
@@ -134,11 +165,12 @@ func (j *hashJoin) splitConditions() (leftKeys, rightKeys []*expr.Expr) {
 	return leftKeys, rightKeys
 }
 
-// sideDemands passes the filters from above to both sides. One on a key also holds for the
+// sides passes the filters from above to both sides. One on a key also holds for the
 // other side's, since a row there could match only rows that are to be dropped.
-func (j *hashJoin) sideDemands(d demand, leftKeys, rightKeys []*expr.Expr) (left, right demand) {
-	left, right = demand{columns: d.columns}.plus(leftKeys...), demand{columns: d.columns}.plus(rightKeys...)
+func (j *hashJoin) sides(d demand, leftKeys, rightKeys []*expr.Expr) (left, right joinSide) {
 	n := j.node
+	left = joinSide{demand{columns: d.columns}.plus(leftKeys...), n.Left, leftKeys}
+	right = joinSide{demand{columns: d.columns}.plus(rightKeys...), n.Right, rightKeys}
 	if n.Kind == logical.Full {
 		return left, right
 	}
@@ -155,8 +187,7 @@ func (j *hashJoin) sideDemands(d demand, leftKeys, rightKeys []*expr.Expr) (left
 
 // keepsUnmatchedProbes reports whether a probe row without a match shows in the output.
 func (j *hashJoin) keepsUnmatchedProbes() bool {
-	kind := j.node.Kind
-	return kind == logical.Full || !j.buildLeft && kind != logical.Inner && kind != logical.Semi
+	return j.recordsProbes() && j.node.Kind != logical.Semi
 }
 
 // hasTail reports whether rows of the table are emitted after all probing.

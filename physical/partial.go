@@ -70,7 +70,8 @@ func (t *partialTask) start(keyCols []columnar.Column) {
 }
 
 func (t *partialTask) flush() error {
-	if t.rows = 0; t.groups == nil {
+	t.rows = 0
+	if t.groups == nil {
 		return nil
 	}
 	return t.groups.emitStates()
@@ -87,7 +88,8 @@ func (t *partialTask) consume(b *columnar.Batch) error {
 	if err := a.update(t.vectors, b.Len); err != nil {
 		return err
 	}
-	if t.rows += b.Len; a.count() < t.scaled(partialGroups) || a.groups == nil || a.groups.IsDirect() {
+	t.rows += b.Len
+	if a.count() < t.scaled(partialGroups) || a.groups == nil || a.groups.IsDirect() {
 		return nil
 	}
 	t.stepAside = 4*t.rows < rowsPerFourGroups*a.count()

@@ -16,7 +16,7 @@ const broadcastRows = 1 << 26
 // isPartitioned decides by the build side's size. NOT IN and a join without keys need it whole.
 func (j *hashJoin) isPartitioned() bool {
 	limit := broadcastRows
-	if j.Partitions > 0 {
+	if j.Partitions > 0 { // so that small tests reach it
 		limit = j.scaled(forkRows)
 	}
 	return j.gathered.rows > limit && len(j.buildKeys) > 0 && !j.nullAware

@@ -15,7 +15,7 @@ import (
 // table is fetched when, and if, an operator above reads it.
 type prober struct {
 	*hashJoin
-	*joinTable
+	table   *joinTable
 	matched marks // nil unless the join has a tail
 	task    *dagscheduler.Task
 	push    columnar.Consumer
@@ -46,12 +46,13 @@ type lookup interface {
 func (j *hashJoin) newProber(task *dagscheduler.Task, table *joinTable, matched marks, push columnar.Consumer) *prober {
 	mem := task.Mem
 	p := &prober{
-		hashJoin: j, joinTable: table, matched: matched, task: task, push: push,
+		hashJoin: j, table: table, matched: matched, task: task, push: push,
 		byKey: table.index.NewProber(mem, j.BatchRows), selector: columnar.NewSelector(mem), mark: columnar.NewScratch(mem),
 		out: columnar.Batch{Cols: make([]columnar.Column, len(j.outputs))},
 	}
 	keys := j.probeKeys
-	if p.lookup = p.byKey; table.sorted != nil {
+	p.lookup = p.byKey
+	if table.sorted != nil {
 		keys, p.lookup = slices.Concat(keys, j.band.values), table.sorted.NewProber(mem, j.BatchRows, j.node.Kind == logical.AsOf)
 	}
 	p.keys = j.evaluator(task, j.probeCols, keys)
@@ -89,7 +90,7 @@ func (p *prober) probe(in *columnar.Batch) (err error) {
 			return err
 		}
 	}
-	if !p.emitsByProbeMatch() {
+	if !p.recordsProbes() {
 		return nil
 	}
 	if p.nullAware {
@@ -134,11 +135,11 @@ func (p *prober) probeMore(in *columnar.Batch) error {
 }
 
 func (p *prober) pair(in *columnar.Batch, probes, builds []int32) *columnar.Batch {
-	if len(probes) == in.Len && p.index.KeepsOrder() && p.sorted == nil {
+	if len(probes) == in.Len && p.table.index.KeepsOrder() && p.table.sorted == nil {
 		probes = nil
 	}
 	pairs := p.selector.Select(in, probes)
-	for _, v := range p.vectors {
+	for _, v := range p.table.vectors {
 		pairs.Cols = append(pairs.Cols, columnar.Column{Vec: v, Rows: builds, Lasting: true})
 	}
 	return pairs
@@ -174,7 +175,7 @@ func (p *prober) record(probes, builds []int32) error {
 	if matched := p.matched; matched != nil {
 		matched.set(builds)
 	}
-	if !p.emitsByProbeMatch() {
+	if !p.recordsProbes() {
 		return nil
 	}
 	found, again := p.found, uint64(0)
@@ -196,8 +197,8 @@ func errManyRows(pos sqlerr.Pos) error {
 // NULL, or all if the list has a NULL. Nothing is in an empty list.
 func (p *prober) findUnknown() {
 	switch key := p.keyVectors[0]; {
-	case p.rows == 0:
-	case p.keyFacts[0].hasNulls:
+	case p.table.rows == 0:
+	case p.table.keyFacts[0].hasNulls:
 		p.unknown.Fill()
 	case key.Valid != nil:
 		copy(p.unknown, key.Valid)
@@ -260,17 +261,17 @@ func (p *prober) emit(pairs *columnar.Batch) error {
 
 // emitTail emits rows of the table by whether any task found a match for them.
 func (p *prober) emitTail(from, to int) error {
-	windows, side := columnar.NewScratches(p.task.Mem, len(p.vectors)), columnar.Batch{Cols: make([]columnar.Column, len(p.vectors))}
+	windows, side := columnar.NewScratches(p.task.Mem, len(p.table.vectors)), columnar.Batch{Cols: make([]columnar.Column, len(p.table.vectors))}
 	for ; from < to; from += p.BatchRows {
 		if err := p.task.Poll(); err != nil {
 			return err
 		}
 		side.Len = min(p.BatchRows, to-from)
-		for i, v := range p.vectors {
+		for i, v := range p.table.vectors {
 			side.Cols[i].Vec = windows[i].Window(v, from, side.Len)
 		}
 		p.clearRows(side.Len)
-		if p.wantsAnyMatch() && !p.index.IsUnique() {
+		if p.wantsAnyMatch() && !p.table.index.IsUnique() {
 			p.findByFirstMatch(&side)
 		} else {
 			for i := range side.Len {
@@ -299,7 +300,7 @@ func (p *prober) findByFirstMatch(side *columnar.Batch) {
 	}
 }
 
-// emitsByProbeMatch reports whether the output depends on which probe rows have a match.
-func (j *hashJoin) emitsByProbeMatch() bool {
+// recordsProbes reports whether the output depends on which probe rows have a match.
+func (j *hashJoin) recordsProbes() bool {
 	return j.node.Kind == logical.Full || !j.buildLeft && j.node.Kind != logical.Inner
 }

@@ -154,7 +154,8 @@ func (q *Query) awaitJob() error {
 		return q.group.Err()
 	}
 	e := q.running[w]
-	if delete(q.running, w); e.skipped {
+	delete(q.running, w)
+	if e.skipped {
 		return nil
 	}
 	e.state = mapped
@@ -185,7 +186,7 @@ func (q *Query) advance(e *exchange) (moved bool, err error) {
 		}
 	case mapped:
 		e.state = finishing
-		if err := q.finish(e); err != nil {
+		if err := q.measure(e); err != nil {
 			return false, err
 		}
 		e.state = ready

@@ -121,7 +121,8 @@ func (q *Query) project(in stream, cols, exprs []*expr.Expr) stream {
 	layout, sources := expr.LayoutOf(in.cols), make([]int, len(exprs)) // negative for a computed one
 	var computed []*expr.Expr
 	for i, e := range exprs {
-		if sources[i] = layout[e.ID]; e.Op != expr.OpColumn {
+		sources[i] = layout[e.ID]
+		if e.Op != expr.OpColumn {
 			sources[i], computed = ^len(computed), append(computed, e)
 		}
 	}

@@ -21,10 +21,11 @@ func TestAdaptiveDecisions(t *testing.T) {
 		answer string
 		shows  []string
 	}{
-		{"dense keys", ordinary, "SELECT count(*) FROM facts JOIN dims ON id = dense", "3000", []string{"unique keys became one shared array"}},
+		{"dense keys", ordinary, "SELECT count(*) FROM facts JOIN dims ON id = dense", "3000", []string{"unique keys, became one shared array"}},
 		{"spread keys", ordinary, "SELECT count(*) FROM facts JOIN dims ON id = spread", "200", []string{"shared ranked bitmap"}},
 		{"text keys", ordinary, "SELECT count(*) FROM facts JOIN dims ON hash(id)::VARCHAR = word", "3000", []string{"shared hash table"}},
 		{"inequality", ordinary, "SELECT count(*) FROM facts JOIN dims ON id < dense", "4498500", []string{"shared sorted index"}},
+		{"band beside a condition", ordinary, "SELECT count(*) FROM facts JOIN dims ON dense BETWEEN id AND id + 1 AND skewed <> spread", "5999", []string{"shared sorted index"}},
 		{"skew", small, "SELECT count(*) FROM facts JOIN dims ON skewed = dense", "101500", []string{"too many for one table", "1 split for skew"}},
 		{"small buckets", ordinary, "SELECT count(*) FROM (SELECT DISTINCT skewed FROM facts)", "100000", []string{"merged 64 partitions"}},
 		{
@@ -90,4 +91,9 @@ func TestCommaJoinOfManyTablesHasNoCrossProduct(t *testing.T) {
 		t.Fatal("the plan has a cross product")
 	}
 	expectRows(t, db, query, "100")
+}
+
+func TestLimitStopsAnEndlessRecursion(t *testing.T) {
+	db := open(t, engine.Config{Threads: 2})
+	expectRows(t, db, "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n * 2 FROM r LIMIT 1 OFFSET 3", "8")
 }

@@ -29,10 +29,10 @@ type configuration struct {
 // The thread counts are fixed so that plans and task counts are the same on every machine.
 var configurations = []configuration{
 	{name: "default", Config: engine.Config{Threads: 4}},
-	{name: "rules-off", Config: engine.Config{Threads: 2, MinimalRules: true}},
+	{name: "rules-off", Config: engine.Config{Threads: 2, MinimalRules: true, CheckRules: true}},
 	{name: "batch-3", Config: engine.Config{Threads: 2, BatchRows: 3}},
 	{name: "batch-65", Config: engine.Config{Threads: 2, BatchRows: 65}},
-	{name: "serial", Config: engine.Config{Threads: 1, Partitions: 1}},
+	{name: "serial", Config: engine.Config{Threads: 1, Partitions: 1, CheckRules: true}},
 	{name: "partitions-7", Config: engine.Config{Threads: 3, Partitions: 7, BatchRows: 5}},
 	{name: "simd-off", Config: engine.Config{Threads: 2}, portable: true},
 	{name: "chaos", Config: engine.Config{Threads: 3, Partitions: 4, BatchRows: 16, Chaos: chaos.New(1, 10, 12)}},

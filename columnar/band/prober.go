@@ -46,7 +46,8 @@ func (p *Prober) Start(vectors []*columnar.Vector, n int) {
 		v := vectors[keys+i]
 		x.scales[bound.Column].ordinals(p.ordinals, p.flat.Full(v, nil))
 		for _, row := range p.live {
-			if p.narrow(row, bound); v.IsNull(int(row)) {
+			p.narrow(row, bound)
+			if v.IsNull(int(row)) {
 				p.to[row] = 0
 			}
 		}
@@ -63,7 +64,8 @@ func (p *Prober) narrow(row int32, bound Bound) {
 		if !bound.isLower() {
 			value = ^value
 		}
-		if p.floors[row] = value + int64(columnar.Count(!inclusive)); !inclusive && value == math.MaxInt64 {
+		p.floors[row] = value + int64(columnar.Count(!inclusive))
+		if !inclusive && value == math.MaxInt64 {
 			p.to[row] = 0
 		}
 		return

@@ -63,7 +63,8 @@ func (c *choice) take(a *arm, last bool) (err error) {
 			return err
 		}
 		c.mask = TrueRows(mem, c.mask, condition)
-		if c.split(a); len(a.rows) > 0 {
+		c.split(a)
+		if len(a.rows) > 0 {
 			a.value, err = a.then.eval(batch, a.rows)
 		}
 		return err
@@ -77,7 +78,8 @@ func (c *choice) take(a *arm, last bool) (err error) {
 	}
 	c.mask = columnar.Reuse(mem, c.mask, columnar.Words(len(c.open)))
 	c.mask.CopyBits(0, valid, 0, len(c.open))
-	if c.split(a); len(a.rows) < a.value.Len {
+	c.split(a)
+	if len(a.rows) < a.value.Len {
 		a.value = a.flat[0].Take(a.value, c.picked)
 		a.value.Valid = nil
 	}

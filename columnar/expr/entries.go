@@ -81,7 +81,8 @@ func (p *perEntry) compute() (*columnar.Vector, error) {
 	codes := p.codes.Widen(column.Vec, column.Rows)
 	p.rows = columnar.Reuse(p.frame.mem, p.rows, n)
 	for i, code := range codes.Int64s() {
-		if p.rows[i] = int32(code); codes.IsNull(i) {
+		p.rows[i] = int32(code)
+		if codes.IsNull(i) {
 			p.rows[i] = int32(len(dict.Entries))
 		}
 	}

@@ -107,13 +107,15 @@ func (f *Filter) Rows(b *columnar.Batch) (count int, rows []int32, err error) {
 		if err != nil {
 			return 0, nil, err
 		}
-		if f.passed = TrueRows(f.mem, f.passed, v); count < width {
+		f.passed = TrueRows(f.mem, f.passed, v)
+		if count < width {
 			f.passed.And(f.mask)
 		}
 		f.mask, f.passed = f.passed, f.mask
 		c.in += count
 		count = f.mask.Count(width)
-		if c.out += count; count == 0 {
+		c.out += count
+		if count == 0 {
 			return 0, nil, nil
 		}
 	}

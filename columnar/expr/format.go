@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/function"
 	"github.com/volleysql/volley/columnar/literal"
 )
 
@@ -50,7 +51,7 @@ func (e *Expr) formatCall() string {
 		return operand(e.Args[0]) + " IS NULL"
 	case e.IsNot():
 		return "NOT " + operand(e.Args[0])
-	case name == "cast" || name == "try_cast":
+	case name == function.CastName || name == "try_"+function.CastName:
 		return fmt.Sprintf("%s(%s AS %s)", name, e.Args[0], e.Type)
 	case e.isInfix():
 		return joinOperands(e.Args, " "+strings.ToUpper(name)+" ")
@@ -84,7 +85,8 @@ func joinOperands(args []*Expr, operator string) string {
 func joinConditions(args []*Expr, connective string) string {
 	parts := make([]string, len(args))
 	for i, arg := range args {
-		if parts[i] = arg.String(); arg.Op == OpAnd || arg.Op == OpOr {
+		parts[i] = arg.String()
+		if arg.Op == OpAnd || arg.Op == OpOr {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}

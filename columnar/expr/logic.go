@@ -58,10 +58,12 @@ func (l *logic) compute() (*columnar.Vector, error) {
 		l.fold(v, rows)
 	}
 	result := l.out.Reset(columnar.TypeBoolean, columnar.FormBits, n).Bits()
-	if copy(result, l.open); l.or {
+	copy(result, l.open)
+	if l.or {
 		result.Invert()
 	}
-	if l.unknown.And(l.open); l.unknown.Count(n) > 0 {
+	l.unknown.And(l.open)
+	if l.unknown.Count(n) > 0 {
 		l.unknown.Invert()
 		l.out.Valid = l.unknown
 	}
@@ -72,7 +74,8 @@ func (l *logic) compute() (*columnar.Vector, error) {
 func (l *logic) fold(v *columnar.Vector, rows []int32) {
 	l.truth = columnar.Reuse(l.frame.mem, l.truth, columnar.Words(v.Len))
 	decides := l.truth
-	if function.Truth(decides, v); !l.or {
+	function.Truth(decides, v)
+	if !l.or {
 		decides.Invert()
 	}
 	decides.And(v.Valid)

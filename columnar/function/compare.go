@@ -92,8 +92,9 @@ func ofOneArgument(overload func(columnar.Type) *Overload) func(*Env, []Arg) (*O
 	}
 }
 
-// The names of the two tests that planner rules take apart, as they do comparisons.
+// The names of the operators that planner rules take apart, as they do comparisons.
 const (
+	CastName   = "cast"
 	NotName    = "not"
 	IsNullName = "is null"
 )

@@ -131,7 +131,8 @@ func (g *Groups) fitLanes(keys []*columnar.Vector) {
 		g.switchToHashing()
 		return
 	}
-	if g.domain = 0; domain <= smallDomain || domain <= min(largeDomain, 4*uint64(g.expected)) {
+	g.domain = 0
+	if domain <= smallDomain || domain <= min(largeDomain, 4*uint64(g.expected)) {
 		g.domain = int(domain)
 	}
 	g.reindex(func(stored []*columnar.Vector) {

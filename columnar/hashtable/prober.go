@@ -92,7 +92,8 @@ func (p *Prober) findSlots(keys []*columnar.Vector, n int) {
 func (p *Prober) pack(keys []*columnar.Vector, n int) {
 	t := p.table
 	p.packed, p.inside = columnar.Reuse(p.mem, p.packed, n), columnar.Reuse(p.mem, p.inside, len(p.mask))
-	if p.words = p.packed; len(keys) == 0 {
+	p.words = p.packed
+	if len(keys) == 0 {
 		clear(p.words)
 	}
 	for i, v := range keys {

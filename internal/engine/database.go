@@ -27,6 +27,7 @@ type Config struct {
 	BatchRows    int
 	Partitions   int
 	MinimalRules bool
+	CheckRules   bool
 	Chaos        dagscheduler.Chaos
 }
 

@@ -99,7 +99,7 @@ func (st *statement) workers() hashtable.Workers {
 
 // newQuery optimises a plan. The caller must Close the query.
 func (st *statement) newQuery(plan *logical.Plan) *physical.Query {
-	estimates := optimizer.Optimize(plan, st.db.config.MinimalRules)
+	estimates := optimizer.Optimize(plan, optimizer.Options{Minimal: st.db.config.MinimalRules, Checked: st.db.config.CheckRules})
 	return physical.NewQuery(st.db.physicalConfig(), st.group, plan, estimates)
 }
 

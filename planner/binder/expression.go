@@ -109,7 +109,8 @@ func (k *block) caseExpr(e *sql.Case) (*expr.Expr, error) {
 	}
 	var results []sql.Expr
 	conditions, err := mapAll(e.Whens, func(w sql.When) (*expr.Expr, error) {
-		if results = append(results, w.Then); operand == nil {
+		results = append(results, w.Then)
+		if operand == nil {
 			return k.condition(w.When)
 		}
 		value, err := k.expr(w.When)
@@ -121,7 +122,8 @@ func (k *block) caseExpr(e *sql.Case) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if results = append(results, e.Else); e.Else == nil {
+	results = append(results, e.Else)
+	if e.Else == nil {
 		results[len(results)-1] = &sql.Literal{Place: e.Place, Kind: sql.NullLiteral}
 	}
 	values, err := k.exprs(results)

@@ -162,7 +162,8 @@ func (k *block) group(input logical.Node, c *clauses, at sql.Node) (logical.Node
 		k.windows[i] = w.Rebuild(w.Inputs(), regroup).(*logical.Window)
 	}
 	for i, e := range c.outputs {
-		if c.outputs[i] = regroup(e); e.Op == expr.OpConst {
+		c.outputs[i] = regroup(e)
+		if e.Op == expr.OpConst {
 			if col, ok := keyCols.Get(e); ok {
 				c.outputs[i] = col
 			}
@@ -232,7 +233,8 @@ func (k *block) groupBySets(agg *logical.Aggregate) (logical.Node, error) {
 		for _, keys := range flagKeys {
 			var bits int64
 			for _, key := range keys {
-				if bits <<= 1; !slices.Contains(set, key) {
+				bits <<= 1
+				if !slices.Contains(set, key) {
 					bits++
 				}
 			}

@@ -177,7 +177,8 @@ func (b *binder) setOperation(top *sql.SetOperation, s *scope) (relation, error)
 			return right, err
 		}
 		// A run of unions is one union, if it removes duplicates wherever one of them does.
-		if operands = append(operands, right.Relation); i > 0 && op.Op == sql.Union && chain[i-1].Op == sql.Union && (op.All || !chain[i-1].All) {
+		operands = append(operands, right.Relation)
+		if i > 0 && op.Op == sql.Union && chain[i-1].Op == sql.Union && (op.All || !chain[i-1].All) {
 			continue
 		}
 		if steps++; steps > sql.MaxDepth {
@@ -195,7 +196,8 @@ func (b *binder) setOperation(top *sql.SetOperation, s *scope) (relation, error)
 func (b *binder) align(operands []logical.Relation, at sql.Node) ([]logical.Relation, error) {
 	rows := make([][]*expr.Expr, len(operands))
 	for i, r := range operands {
-		if rows[i] = slices.Clone(r.Cols); len(r.Cols) != len(rows[0]) {
+		rows[i] = slices.Clone(r.Cols)
+		if len(r.Cols) != len(rows[0]) {
 			return nil, b.errorf(sqlerr.Invalid, at, "the sides of a set operation have %d and %d columns", len(rows[0]), len(r.Cols))
 		}
 		if err := b.checkReadable(r.Cols...); err != nil {

@@ -91,7 +91,8 @@ func (b *binder) unknownColumn(ref *sql.ColumnRef, innermost *scope) error {
 	var tables, names []string
 	for s := innermost; s != nil; s = s.parent {
 		for _, c := range s.columns {
-			if tables = append(tables, c.table); c.in(table) {
+			tables = append(tables, c.table)
+			if c.in(table) {
 				names = append(names, c.name)
 			}
 		}

@@ -75,7 +75,8 @@ func statisticsOf(f columnar.Field, name sql.Ident) []sql.Expr {
 	}
 	if f.Type.IsNumeric() {
 		finite := call("stddev_samp", x)
-		if deviation = finite; f.Type.IsFloat() {
+		deviation = finite
+		if f.Type.IsFloat() {
 			finite.Filter = call("isfinite", x) // one NaN must not fail the whole summary
 		}
 	}

@@ -185,7 +185,8 @@ func (n *Series) Rebuild(in []Node, f Mapper) Node {
 func appendColumns(cols []*expr.Expr, n Node) []*expr.Expr {
 	switch n := n.(type) {
 	case *Join:
-		if cols = appendColumns(cols, n.Left); n.Kind.KeepsRight() {
+		cols = appendColumns(cols, n.Left)
+		if n.Kind.KeepsRight() {
 			return appendColumns(cols, n.Right)
 		}
 	case *Compute, *Window, *Series, *Filter, *Sort, *Limit:

@@ -14,7 +14,8 @@ import (
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
-// Node is an operator of a plan.
+// Node is an operator of a plan. A field that is neither an input nor an expression must also
+// go into the optimizer's settings, which tells equal plans from different ones.
 type Node interface {
 	Inputs() []Node
 	// Columns lists what the nodes above may use.

@@ -129,7 +129,8 @@ func (u *unnester) lift(n logical.Node) (logical.Node, []*expr.Expr) {
 		}
 		j := *n
 		var lifted, fromRight, own []*expr.Expr
-		if j.Left, lifted = u.lift(n.Left); n.Kind == logical.Inner {
+		j.Left, lifted = u.lift(n.Left)
+		if n.Kind == logical.Inner {
 			j.Right, fromRight = u.lift(n.Right)
 			own, j.Conds = split(n.Conds, u.mentions)
 		}

@@ -22,7 +22,8 @@ func (o *optimizer) chain(root logical.Node) logical.Node {
 			inputs = append(inputs, n)
 		}
 	}
-	if flatten(root); len(inputs) <= maxVertices {
+	flatten(root)
+	if len(inputs) <= maxVertices {
 		return root
 	}
 	outputs, uses := map[logical.Node]expr.ColumnSet{}, map[*expr.Expr]expr.ColumnSet{}

@@ -91,7 +91,8 @@ func (o *optimizer) newJoinGraph(root logical.Node) *joinGraph {
 		}
 		room--
 		first := len(g.vertices)
-		if flatten(j.Left); j.Kind == logical.Inner {
+		flatten(j.Left)
+		if j.Kind == logical.Inner {
 			flatten(j.Right)
 			conds = append(conds, j.Conds...)
 		} else {

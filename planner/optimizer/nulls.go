@@ -39,10 +39,6 @@ func rejectsNulls(c *expr.Expr, cols expr.ColumnSet) bool {
 	return isNullWhen(c, cols)
 }
 
-func all[T any](items []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
-}
-
 // neverNull reports whether e is certain to have a value in every row of n.
 func (o *optimizer) neverNull(e *expr.Expr, n logical.Node) bool {
 	switch e = e.Unlabel(); {

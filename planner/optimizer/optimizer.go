@@ -5,6 +5,8 @@
 package optimizer
 
 import (
+	"fmt"
+
 	"github.com/volleysql/volley/planner/estimate"
 	"github.com/volleysql/volley/planner/logical"
 )
@@ -16,33 +18,46 @@ type optimizer struct {
 }
 
 type rule struct {
+	name     string
 	apply    func(*optimizer)
 	required bool // the plan cannot run without it
 }
 
 var rules = []rule{
-	{apply: (*optimizer).shareEqualPlans}, // first, while copies are still alike
-	{apply: (*optimizer).pruneColumns},    // so that unused columns correlate nothing
-	{apply: eachRoot((*optimizer).simplify)},
-	{apply: eachRoot((*optimizer).pushFilters)}, // so that subqueries run for few rows
-	{apply: eachRoot((*optimizer).decorrelate), required: true},
-	{apply: (*optimizer).inlineShared},
-	{apply: eachRoot((*optimizer).pushFilters)},
-	{apply: (*optimizer).filterShared},
-	{apply: eachRoot((*optimizer).reduceQuantified)},
-	{apply: eachRoot((*optimizer).dropSorts)},
-	{apply: eachRoot((*optimizer).simplifyAggregates)},
-	{apply: (*optimizer).pruneColumns},
-	{apply: eachRoot((*optimizer).orderJoins)},
+	{name: "share equal plans", apply: (*optimizer).shareEqualPlans}, // first, while copies are still alike
+	{name: "prune", apply: (*optimizer).pruneColumns},                // so that unused columns correlate nothing
+	{name: "simplify", apply: eachRoot((*optimizer).simplify)},
+	{name: "push filters", apply: eachRoot((*optimizer).pushFilters)}, // so that subqueries run for few rows
+	{name: "decorrelate", apply: eachRoot((*optimizer).decorrelate), required: true},
+	{name: "inline shared plans", apply: (*optimizer).inlineShared},
+	{name: "push filters again", apply: eachRoot((*optimizer).pushFilters)},
+	{name: "filter shared plans", apply: (*optimizer).filterShared},
+	{name: "reduce quantified", apply: eachRoot((*optimizer).reduceQuantified)},
+	{name: "drop sorts", apply: eachRoot((*optimizer).dropSorts)},
+	{name: "simplify aggregates", apply: eachRoot((*optimizer).simplifyAggregates)},
+	{name: "prune again", apply: (*optimizer).pruneColumns},
+	{name: "order joins", apply: eachRoot((*optimizer).orderJoins)},
 }
 
-// Optimize rewrites p in place, with only the required rules if minimal is set. It returns
-// the estimates that it made.
-func Optimize(p *logical.Plan, minimal bool) *estimate.Estimator {
+// Options are for tests. The zero value applies every rule.
+type Options struct {
+	Minimal bool // apply only the required rules
+	Checked bool // check the plan after each rule, and panic with the name of one that breaks it
+}
+
+// Optimize rewrites p in place, and returns the estimates that it made.
+func Optimize(p *logical.Plan, options Options) *estimate.Estimator {
 	o := &optimizer{plan: p, estimates: estimate.New(), chained: map[logical.Node]bool{}}
 	for _, r := range rules {
-		if r.required || !minimal {
-			r.apply(o)
+		if options.Minimal && !r.required {
+			continue
+		}
+		r.apply(o)
+		if !options.Checked {
+			continue
+		}
+		if err := p.Check(); err != nil {
+			panic(fmt.Sprintf("after the rule %q, %v", r.name, err))
 		}
 	}
 	return o.estimates
@@ -70,16 +85,4 @@ func eachRoot(rewrite func(*optimizer, logical.Node) logical.Node) func(*optimiz
 		}
 		visit(&o.plan.Node)
 	}
-}
-
-// split parts items into those that pass the test and the rest.
-func split[T any](items []T, test func(T) bool) (passed, rest []T) {
-	for _, item := range items {
-		if test(item) {
-			passed = append(passed, item)
-		} else {
-			rest = append(rest, item)
-		}
-	}
-	return passed, rest
 }

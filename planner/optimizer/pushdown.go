@@ -14,11 +14,6 @@ const maxSubstituted = 200
 // pushFilters tests every condition as early as it gives the same rows.
 func (o *optimizer) pushFilters(n logical.Node) logical.Node { return o.push(n, nil) }
 
-// conjuncts flattens conditions, without those that repeat or always hold.
-func conjuncts(conds ...[]*expr.Expr) []*expr.Expr {
-	return distinct(slices.DeleteFunc(slices.Clone(expr.And(slices.Concat(conds...)...).Operands(expr.OpAnd)), expr.True.Equal))
-}
-
 func within(cols expr.ColumnSet) func(*expr.Expr) bool {
 	return func(c *expr.Expr) bool { return expr.ColumnsOf(c).Within(cols) }
 }

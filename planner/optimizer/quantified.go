@@ -56,7 +56,8 @@ func (o *optimizer) keepExtremes(j logical.Join, keys []*expr.Expr, bound *expr.
 			agg.Calls, either = append(agg.Calls, extreme), append(either, expr.Compare(r, bound.Args[0], extreme.Col))
 		}
 	}
-	if j.Right, j.Conds = agg, against(keys, agg.KeyCols); j.Test != nil {
+	j.Right, j.Conds = agg, against(keys, agg.KeyCols)
+	if j.Test != nil {
 		j.Test = expr.Or(either...)
 	} else {
 		j.Conds = append(j.Conds, expr.Or(either...))

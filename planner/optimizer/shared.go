@@ -35,7 +35,8 @@ func renamed(n logical.Node, from, to []*expr.Expr) logical.Node {
 			with[c.ID] = to[i]
 		}
 	}
-	if copies.Input = logical.MapTree(n, logical.Substituting(with)); len(copies.Cols) == 0 {
+	copies.Input = logical.MapTree(n, logical.Substituting(with))
+	if len(copies.Cols) == 0 {
 		return copies.Input
 	}
 	return copies

@@ -44,17 +44,6 @@ func connective(e, neutral, decisive *expr.Expr) *expr.Expr {
 	return e.WithArgs(args)
 }
 
-func distinct(exprs []*expr.Expr) (kept []*expr.Expr) {
-	var seen expr.Map[bool]
-	for _, e := range exprs {
-		if _, ok := seen.Get(e); !ok {
-			seen.Put(e, true)
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
 // factor turns (a AND b) OR (a AND c) into a AND (b OR c), where a may be a join's condition.
 // An a that can fail stays where it is, behind whatever guards it.
 func factor(e *expr.Expr) *expr.Expr {
@@ -101,7 +90,7 @@ func (o *optimizer) comparison(e *expr.Expr) *expr.Expr {
 		a, b = b, a
 		e = expr.Compare(e.Relation().Flip(), a, b)
 	}
-	if b.Op != expr.OpConst || a.Op != expr.OpCall || a.Func.Name != "cast" || !keepsValuesApart(a.Args[0].Type, a.Type) {
+	if b.Op != expr.OpConst || a.Op != expr.OpCall || a.Func.Name != function.CastName || !keepsValuesApart(a.Args[0].Type, a.Type) {
 		return e
 	}
 	// The cast is strictly increasing, so if the constant is the image of a value, comparing
