@@ -19,6 +19,10 @@ func (q *Query) aggregate(n *logical.Aggregate, d demand) stream {
 		inputs = append(inputs, c.Inputs()...)
 	}
 	final := step{label: describeAggregate("Aggregate", n), cols: n.Columns()}
+	if q.isTiny(n) {
+		final.exprs, final.open = inputs, q.wholeAggregate(n, in.cols, inputs)
+		return q.inPlace(in, final)
+	}
 	estimate := func() float64 { return q.estimates.Rows(n) }
 	if slices.ContainsFunc(n.Calls, func(c logical.AggregateCall) bool { return len(c.Func.State) == 0 || c.Distinct || len(c.OrderBy) > 0 }) {
 		in = q.project(in, q.plan.ColumnsFor(inputs), inputs)
@@ -51,5 +55,18 @@ func (q *Query) finalAggregate(n *logical.Aggregate, cols []*expr.Expr, fold fun
 		a, vectors := q.newAggregator(task, typesOf(n.Keys), n.Calls, 0, push), make([]*columnar.Vector, len(cols))
 		consume := func(b *columnar.Batch) error { return fold(a, vectorsOf(vectors, b), b.Len) }
 		return operator{consume: consume, finish: a.emitResults}
+	}
+}
+
+func (q *Query) wholeAggregate(n *logical.Aggregate, cols, inputs []*expr.Expr) func(*dagscheduler.Task, columnar.Consumer) operator {
+	return func(task *dagscheduler.Task, push columnar.Consumer) operator {
+		a, evaluator := q.newAggregator(task, typesOf(n.Keys), n.Calls, 0, push), q.evaluator(task, cols, inputs)
+		var vectors []*columnar.Vector
+		return operator{finish: a.emitResults, consume: func(b *columnar.Batch) (err error) {
+			if vectors, err = evaluator.EvalAll(b, vectors[:0]); err != nil {
+				return err
+			}
+			return a.update(vectors, b.Len)
+		}}
 	}
 }

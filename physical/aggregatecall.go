@@ -23,6 +23,7 @@ type aggregateCall struct {
 
 	seen *hashtable.Groups // for DISTINCT
 	held *columnar.Block   // for ORDER BY, until replay
+	text *columnar.Arena   // of held
 
 	numbers     *columnar.Scratch
 	row         []*columnar.Vector
@@ -39,7 +40,8 @@ func newAggregateCall(mem *columnar.Lease, call *logical.AggregateCall) *aggrega
 		c.seen = hashtable.NewGroups(mem, types[:len(types)-len(c.OrderBy)], 0)
 	}
 	if len(c.OrderBy) > 0 {
-		c.held = columnar.NewBlock(types, mem, nil) // the exchange outlives it
+		c.text = columnar.NewArena(mem)
+		c.held = columnar.NewBlock(types, mem, c.text)
 	}
 	return c
 }
@@ -122,5 +124,6 @@ func (c *aggregateCall) reset() {
 	}
 	if c.held != nil {
 		c.held.Reset()
+		c.text.Reset()
 	}
 }

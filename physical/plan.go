@@ -139,3 +139,26 @@ func (q *Query) union(n *logical.Union, d demand) stream {
 	}
 	return out
 }
+
+// tinyRows is the size of a source that costs less to finish in one task than to exchange.
+const tinyRows = 512
+
+// isTiny reports whether n is certain to be one partition of a few rows. A plain EXPLAIN does
+// not look, and shows the stages that the query has when its tables grow.
+func (q *Query) isTiny(n logical.Node) bool {
+	switch n := n.(type) {
+	case *logical.Scan:
+		return q.mode != planning && q.Partitions == 0 && n.Source.Splits() <= tinyRows && columnar.RowCount(n.Source) <= tinyRows
+	case *logical.Filter, *logical.Compute, *logical.Aggregate:
+		return q.isTiny(n.Inputs()[0])
+	}
+	return false
+}
+
+// inPlace adds the step that would follow an exchange to a tiny stream itself.
+func (q *Query) inPlace(in stream, s step) stream {
+	out := q.then(in, s)
+	lineage := out.lineage
+	out.lineage = func(g grain) *RDD { return q.decided(lineage(g), fixed("so few rows need no exchange")) }
+	return out
+}

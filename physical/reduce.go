@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/expr"
 	"github.com/volleysql/volley/dagscheduler"
 )
 
@@ -122,9 +121,8 @@ func (q *Query) feed(task *dagscheduler.Task, blocks []*columnar.Block, op opera
 	return op.end()
 }
 
-// collecting is an operator that puts each unit in one block, borrowing its strings, for process.
-func collecting(mem *columnar.Lease, cols []*expr.Expr, process func(*columnar.Block) error) operator {
-	block := columnar.NewBlock(typesOf(cols), mem, nil)
+// collecting is an operator that puts each unit in the empty block, for process.
+func collecting(block *columnar.Block, process func(*columnar.Block) error) operator {
 	return operator{
 		expect: block.Reserve,
 		consume: func(b *columnar.Batch) error {

@@ -53,19 +53,27 @@ func (q *Query) sortInput(n *logical.Sort, d demand) (stream, []order.Key) {
 // sort gathers its input. If that proves large, it is cut into ranges that tasks sort side by side.
 func (q *Query) sort(n *logical.Sort, d demand) stream {
 	in, keys := q.sortInput(n, d)
-	estimate := func() float64 { return q.estimates.Rows(n.Input) }
-	all := q.newExchange(in, fixed("gather"), estimate)
-	ranges := q.rangeExchange(all, keys, func() string { return "range by " + describeKeys(n.Keys) })
-	sorting := step{label: func() string { return "Sort by " + describeKeys(n.Keys) }, open: func(task *dagscheduler.Task, push columnar.Consumer) operator {
+	tiny := q.isTiny(n.Input)
+	sorting := step{label: func() string { return "Sort by " + describeKeys(n.Keys) }, cols: in.cols}
+	sorting.open = func(task *dagscheduler.Task, push columnar.Consumer) operator {
+		var text *columnar.Arena // an exchange keeps its strings alive, and a pipeline does not
+		if tiny {
+			text = columnar.NewArena(task.Mem)
+		}
 		sorter := order.NewSorter(task.Mem, keys)
-		return collecting(task.Mem, in.cols, func(block *columnar.Block) error {
+		return collecting(columnar.NewBlock(typesOf(in.cols), task.Mem, text), func(block *columnar.Block) error {
 			rows, err := sorter.Sort(block, task.Poll)
 			if err != nil {
 				return err
 			}
 			return q.pushInOrder(block, rows, push)
 		})
-	}}
+	}
+	if tiny {
+		return q.inPlace(in, sorting)
+	}
+	all := q.newExchange(in, fixed("gather"), func() float64 { return q.estimates.Rows(n.Input) })
+	ranges := q.rangeExchange(all, keys, func() string { return "range by " + describeKeys(n.Keys) })
 	return stream{in.cols, []*exchange{all, ranges}, func(g grain) *RDD {
 		if ranges.skipped {
 			return q.reduce(all, sorting, g)

@@ -25,7 +25,7 @@ func (q *Query) window(n *logical.Window, d demand) stream {
 		calls[i], positions = window.Call{Spec: c.Spec, Inputs: positions[:len(c.Args)]}, positions[len(c.Args):]
 	}
 	compute := step{label: func() string { return describeWindow(n) }, open: func(task *dagscheduler.Task, push columnar.Consumer) operator {
-		return collecting(task.Mem, in.cols, func(block *columnar.Block) error {
+		return collecting(columnar.NewBlock(typesOf(in.cols), task.Mem, nil), func(block *columnar.Block) error {
 			return window.Compute(task.Mem, block, partition, keys, calls, q.BatchRows, task.Poll, push)
 		})
 	}}
