@@ -32,8 +32,10 @@ func (w Worker) batches(from, to int, visit func(from, n int)) error {
 
 // byRows shares n rows among the workers. open returns a part's function for its pieces.
 func (ws Workers) byRows(n int, open func(Worker) func(from, n int)) error {
-	step := share(n, ws.Count, columnar.BatchRows)
-	return ws.Run(ws.Count, func(w Worker) error {
+	// More parts than workers, so that one which falls behind holds up little.
+	parts := 8*ws.Count - 7
+	step := share(n, parts, columnar.BatchRows)
+	return ws.Run(parts, func(w Worker) error {
 		return w.batches(w.Part*step, min(n, (w.Part+1)*step), open(w))
 	})
 }
