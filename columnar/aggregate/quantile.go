@@ -198,7 +198,10 @@ func (q *quantile) betweenFloats(a, b float64, way fraction) float64 {
 	if a == b {
 		return a
 	}
-	point := float64(a*(1-way.float())) + float64(b*way.float())
+	point := math.FMA(way.float(), b-a, a) // rounds once
+	if math.IsInf(b-a, 0) {
+		point = float64(a*(1-way.float())) + float64(b*way.float())
+	}
 	if q.typ == columnar.TypeFloat {
 		return float64(float32(point))
 	}

@@ -157,22 +157,29 @@ func count(names []string, name string) int {
 
 // with defines CTEs, now and then, and adds them to the scope.
 func (g *Generator) with(s *scope) string {
-	var definitions []string
+	var definitions, wrapped []string
 	recursive := ""
 	for len(definitions) < 2 && g.spend(*s, 15) {
 		name := g.alias("q")
 		var src source
+		var safe string // under RECURSIVE, DuckDB gives any UNION the types of its left side
 		if g.chance(25) {
 			recursive, src = "RECURSIVE ", g.recursion(*s, name)
+			safe = src.text
 		} else {
 			src = g.derived(*s)
+			safe = "(FROM " + src.text + ")"
 		}
-		definitions = append(definitions, name+g.choose(" AS {;;MATERIALIZED ;NOT MATERIALIZED }")+src.text)
+		head := name + g.choose(" AS {;;MATERIALIZED ;NOT MATERIALIZED }")
+		definitions, wrapped = append(definitions, head+src.text), append(wrapped, head+safe)
 		src.text = name
 		s.ctes = append(slices.Clip(s.ctes), src)
 	}
 	if len(definitions) == 0 {
 		return ""
+	}
+	if recursive != "" {
+		definitions = wrapped
 	}
 	return optional("WITH " + recursive + strings.Join(definitions, ", ") + " ")
 }
