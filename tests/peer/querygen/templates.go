@@ -65,7 +65,7 @@ var aggregates = map[kind][]string{
 	float:   {"sum(?$f)", "median($i)"},
 	text:    {"string_agg($s, ','~)"},
 	boolean: {"{bool_and;bool_or}($b)"},
-	rough:   {"avg(?{$i;$n;$f})", "avg($i)", "{var_pop;var_samp}($i % 10)", "quantile_cont($i, 0.3)"},
+	rough:   {"avg(?{$i;$n;$f})", "avg($i)", "{var_pop;var_samp}($i % 10)", "quantile_cont($i, 0.375)"},
 }
 
 // ranks are the window functions whose answer is the same for rows that tie.
