@@ -5,7 +5,7 @@ import (
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/cache"
-	"github.com/volleysql/volley/columnar/parquet"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/columnar/table"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
@@ -52,10 +52,13 @@ func (c *copies) View(view *catalog.Entry) (columnar.Source, error) {
 	return c.once(subject{view: view}, func() (columnar.Source, error) { return c.st.copyOfView(view, c.at, c.use) })
 }
 
-// File implements binder.Cache.
-func (c *copies) File(path string, f *parquet.File) (columnar.Source, error) {
-	s := fileSubject(path)
-	return c.once(s, func() (columnar.Source, error) { return c.st.copyOfFile(s, f, c.use) })
+// Files implements binder.Cache. A copy is of a path as it is read without options.
+func (c *copies) Files(request files.Request) (columnar.Source, error) {
+	if !request.IsPlain() {
+		return nil, nil
+	}
+	s := fileSubject(request.Paths[0])
+	return c.once(s, func() (columnar.Source, error) { return c.st.copyOfFiles(s, request, c.use) })
 }
 
 // once gives up on a copy that cannot be made. The query then reads the original, and may well
@@ -89,7 +92,7 @@ func (s *Session) cache(ctx context.Context, req Request, node *sql.Cache) error
 	switch {
 	case node.Uncache:
 	case file != nil:
-		_, err = st.copyOfFile(named, st.files[file.Path], adding)
+		_, err = st.copyOfFiles(named, files.Request{Paths: []string{file.Path}}, adding)
 	default:
 		_, err = st.copyOfView(view, node.Name, adding)
 	}
@@ -124,8 +127,8 @@ func (st *statement) copyOf(s subject, of original, use cacheUse, origin columna
 // copyOfView keeps a view as one part, since its partitions depend on what each run measures.
 func (st *statement) copyOfView(view *catalog.Entry, at sql.Node, use cacheUse) (columnar.Source, error) {
 	of, watched := original{fingerprint: fingerprint{zone: st.Env.Zone.String()}, parts: 1}, st.Context
-	watched.OpenFile = func(path string) (*parquet.File, error) {
-		f, err := st.openFile(path)
+	watched.OpenFiles = func(request files.Request) (binder.Files, error) {
+		f, err := st.fileSet(request)
 		if err == nil {
 			of.files = append(of.files, f.Version())
 		}
@@ -148,9 +151,13 @@ func (st *statement) copyOfView(view *catalog.Entry, at sql.Node, use cacheUse) 
 	})
 }
 
-// copyOfFile keeps each row group as a part.
-func (st *statement) copyOfFile(s subject, f *parquet.File, use cacheUse) (columnar.Source, error) {
-	of := original{fingerprint{files: []parquet.Version{f.Version()}}, f.Fields(), f.Splits()}
+// copyOfFiles keeps each split as a part.
+func (st *statement) copyOfFiles(s subject, request files.Request, use cacheUse) (columnar.Source, error) {
+	f, err := st.fileSet(request)
+	if err != nil {
+		return nil, err
+	}
+	of := original{fingerprint{files: []files.Version{f.Version()}}, f.Fields(), f.Splits()}
 	if len(of.fields) == 0 {
 		return nil, nil
 	}
@@ -163,7 +170,7 @@ func (st *statement) copyOfFile(s subject, f *parquet.File, use cacheUse) (colum
 			}
 			w := table.NewWriter(st.db.pool, of.fields)
 			defer w.Release()
-			if err = writeRowGroup(task, f, w); err == nil {
+			if err = writeSplit(task, f, w); err == nil {
 				cp.Put(task.Partition, w)
 			}
 			return none, err
@@ -171,8 +178,8 @@ func (st *statement) copyOfFile(s subject, f *parquet.File, use cacheUse) (colum
 	})
 }
 
-// writeRowGroup writes NULLs for the columns that cannot be read, which no query gets to see.
-func writeRowGroup(task *dagscheduler.Task, f *parquet.File, w *table.Writer) error {
+// writeSplit writes NULLs for the columns that cannot be read, which no query gets to see.
+func writeSplit(task *dagscheduler.Task, f *files.Set, w *table.Writer) error {
 	reader, nulls := f.Open(task.Mem), columnar.NewScratch(task.Mem)
 	defer reader.Close()
 	err := reader.Seek(task.Partition)

@@ -7,11 +7,11 @@ import (
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/cache"
-	"github.com/volleysql/volley/columnar/parquet"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/planner/catalog"
 )
 
-// subject is what can be cached: a view, or else a file.
+// subject is what can be cached: a view, or else the files of a path.
 type subject struct {
 	view *catalog.Entry
 	path string // absolute
@@ -27,12 +27,12 @@ func fileSubject(path string) subject {
 // fingerprint is everything that a subject's rows follow from, as one statement sees it.
 type fingerprint struct {
 	entries []*catalog.Entry
-	files   []parquet.Version
+	files   []files.Version
 	zone    string
 }
 
 func (f fingerprint) lasts(later fingerprint) bool {
-	return f.zone == later.zone && slices.Equal(f.entries, later.entries) && slices.EqualFunc(f.files, later.files, parquet.Version.Lasts)
+	return f.zone == later.zone && slices.Equal(f.entries, later.entries) && slices.EqualFunc(f.files, later.files, files.Version.Lasts)
 }
 
 // original describes a subject's rows.

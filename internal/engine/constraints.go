@@ -22,7 +22,7 @@ func (st *statement) setRows(old *catalog.Entry, rows *table.Table) error {
 	if err := checkNulls(&next); err != nil {
 		return err
 	}
-	duplicate, err := rows.Check(old.Data, st.workers())
+	duplicate, err := rows.Check(old.Data, st.workers("Store"))
 	if duplicate != nil {
 		return duplicateError(old, duplicate, st.Env.Zone)
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/physical"
@@ -37,6 +38,7 @@ type Database struct {
 	pool      *columnar.Pool
 	scheduler *dagscheduler.Scheduler
 	cached    *cachedSet
+	surveys   files.Surveys
 	// writer holds a token while a statement or a transaction changes the catalog.
 	writer chan struct{}
 	closed chan struct{}

@@ -11,7 +11,6 @@ import (
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/function"
 	"github.com/volleysql/volley/columnar/hashtable"
-	"github.com/volleysql/volley/columnar/parquet"
 	"github.com/volleysql/volley/columnar/table"
 	"github.com/volleysql/volley/dagscheduler"
 	"github.com/volleysql/volley/internal/sqlerr"
@@ -28,7 +27,7 @@ type statement struct {
 	binder.Context
 	db    *Database
 	group *dagscheduler.Group
-	files map[string]*parquet.File
+	files []openFiles
 	rows  *dagscheduler.Stream[arrow.Record] // if it streams its result
 	query *physical.Query
 	held  []func() // each gives up a table that it has made, or its use of the cache
@@ -45,7 +44,7 @@ func (s *Session) newStatement(ctx context.Context, req Request) (*statement, er
 	}
 	st := &statement{db: s.db, group: s.db.scheduler.NewGroup(ctx)}
 	st.group.Description, st.group.Chaos = req.Statement.Text, s.db.config.Chaos
-	st.Catalog, st.Args, st.OpenFile = read, req.Args, st.openFile
+	st.Catalog, st.Args, st.OpenFiles = read, req.Args, st.openFiles
 	st.Env = &function.Env{Zone: s.zone, Now: cmp.Or(s.began, time.Now())}
 	st.useCache(req.Statement.Statement)
 	if req.Started != nil {
@@ -88,9 +87,9 @@ func (st *statement) hold(t *table.Table) *table.Table {
 }
 
 // workers runs work that is no query's as a job of the statement.
-func (st *statement) workers() hashtable.Workers {
+func (st *statement) workers(name string) hashtable.Workers {
 	return hashtable.Workers{Count: st.db.scheduler.Threads(), Run: func(parts int, work func(hashtable.Worker) error) error {
-		rdd := dagscheduler.NewRDD[*columnar.Batch](func() string { return "Store" }, parts, nil)
+		rdd := dagscheduler.NewRDD[*columnar.Batch](func() string { return name }, parts, nil)
 		return dagscheduler.ForEach(st.group, rdd, func(task *dagscheduler.Task) error {
 			return work(hashtable.Worker{Part: task.Partition, Mem: task.Mem, Poll: task.Poll})
 		}).Wait()
@@ -107,22 +106,6 @@ func (st *statement) newQuery(plan *logical.Plan) *physical.Query {
 func (st *statement) prepare(plan *logical.Plan) *physical.Query {
 	st.query = st.newQuery(plan)
 	return st.query
-}
-
-// openFile opens each file once, so that a statement sees one version of it.
-func (st *statement) openFile(path string) (*parquet.File, error) {
-	if f := st.files[path]; f != nil {
-		return f, nil
-	}
-	f, err := parquet.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if st.files == nil {
-		st.files = map[string]*parquet.File{}
-	}
-	st.files[path] = f
-	return f, nil
 }
 
 // cancelGrace is how long a cancelled statement's caller waits for its tasks to stop.
@@ -155,8 +138,8 @@ func (st *statement) free() {
 	if st.query != nil {
 		st.query.Close()
 	}
-	for _, f := range st.files {
-		_ = f.Close() // it was only read
+	for _, open := range st.files {
+		open.set.Close()
 	}
 	for _, release := range slices.Backward(st.held) {
 		release()

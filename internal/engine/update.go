@@ -48,7 +48,7 @@ func (st *statement) patchRows(target *catalog.Entry, u *sql.Update) (*table.Tab
 	if err != nil {
 		return nil, 0, err
 	}
-	changed, err := patch.Apply(st.workers())
+	changed, err := patch.Apply(st.workers("Store"))
 	if err != nil {
 		return nil, 0, err
 	}

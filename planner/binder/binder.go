@@ -8,8 +8,8 @@ import (
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/columnar/function"
-	"github.com/volleysql/volley/columnar/parquet"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/catalog"
 	"github.com/volleysql/volley/planner/logical"
@@ -29,9 +29,9 @@ type Context struct {
 	Catalog *catalog.Catalog
 	Env     *function.Env
 	Args    []columnar.Value // the parameters' values
-	// OpenFile opens a file for as long as the statement runs.
-	OpenFile func(path string) (*parquet.File, error)
-	Cache    Cache // nil to read no copies
+	// OpenFiles opens files for as long as the statement runs.
+	OpenFiles func(files.Request) (Files, error)
+	Cache     Cache // nil to read no copies
 
 	inputs *Inputs // nil unless they are wanted
 }

@@ -1,13 +1,11 @@
 package binder
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/volleysql/volley/columnar"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/columnar/function"
-	"github.com/volleysql/volley/columnar/parquet"
 	"github.com/volleysql/volley/planner/catalog"
 	"github.com/volleysql/volley/planner/logical"
 	"github.com/volleysql/volley/sql"
@@ -16,7 +14,7 @@ import (
 // Cache offers up-to-date copies of views and files. A nil source means that there is none to be had.
 type Cache interface {
 	View(view *catalog.Entry) (columnar.Source, error)
-	File(path string, f *parquet.File) (columnar.Source, error)
+	Files(request files.Request) (columnar.Source, error)
 }
 
 // Inputs is what a view's rows follow from, besides the files that binding it opens and the time zone.
@@ -70,7 +68,7 @@ func CacheSubject(c Context, cache *sql.Cache) (*catalog.Entry, *sql.TableFile, 
 	b, file := newBinder(c), cache.File
 	if file == nil {
 		entry, err := b.lookup(cache.Name)
-		if err == nil || !isFileName(cache.Name.Name) {
+		if err == nil || !files.HasExtension(cache.Name.Name) {
 			return entry, nil, err
 		}
 		file = &sql.TableFile{Place: cache.Name.Place, Path: cache.Name.Name}
@@ -81,9 +79,6 @@ func CacheSubject(c Context, cache *sql.Cache) (*catalog.Entry, *sql.TableFile, 
 	_, err := b.file(file.Path, file)
 	return nil, file, err
 }
-
-// isFileName reports whether a name that no table has stands for a file.
-func isFileName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".parquet") }
 
 func (b *binder) usesCache() bool { return b.Cache != nil && !slices.Contains(b.views, shapeOnly) }
 
@@ -97,14 +92,14 @@ func (b *binder) viewOrCopy(entry *catalog.Entry, at sql.Node) (relation, error)
 	return b.view(entry, at)
 }
 
-func (b *binder) fileOrCopy(path string, f *parquet.File) (relation, error) {
-	name := "'" + path + "'"
+func (b *binder) filesOrCopy(request files.Request, original Files) (relation, error) {
+	name := scanName(request)
 	if b.usesCache() {
-		if source, err := b.Cache.File(path, f); source != nil || err != nil {
+		if source, err := b.Cache.Files(request); source != nil || err != nil {
 			return b.scanCopy(name, source, err)
 		}
 	}
-	return b.scan(name, f), nil
+	return b.scan(name, original), nil
 }
 
 func (b *binder) scanCopy(name string, source columnar.Source, err error) (relation, error) {

@@ -1,12 +1,11 @@
 package binder
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/volleysql/volley/columnar"
 	"github.com/volleysql/volley/columnar/expr"
+	"github.com/volleysql/volley/columnar/files"
 	"github.com/volleysql/volley/columnar/series"
 	"github.com/volleysql/volley/internal/sqlerr"
 	"github.com/volleysql/volley/planner/catalog"
@@ -99,11 +98,6 @@ func (b *binder) rename(names []string, aliases []sql.Ident, table string) ([]st
 	return names, nil
 }
 
-func fileStem(path string) string {
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	return stem
-}
-
 func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
 	if c := s.findCTE(t.Name); c != nil && t.Schema == "" {
 		return b.readCTE(c)
@@ -114,7 +108,7 @@ func (b *binder) named(t *sql.TableRef, s *scope) (relation, error) {
 	}
 	entry, err := b.lookup(t.TableName)
 	switch {
-	case err != nil && isFileName(t.Name):
+	case err != nil && files.HasExtension(t.Name):
 		return b.file(t.Name, t) // in double quotes
 	case err != nil:
 		return relation{}, err
@@ -162,47 +156,18 @@ func (b *binder) scan(name string, source columnar.Source) relation {
 	return r
 }
 
-func (b *binder) file(path string, at sql.Node) (relation, error) {
-	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case strings.Contains(path, "://"):
-		return relation{}, b.unsupported(at, "reading from a URL")
-	case slices.Contains([]string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".arrow", ".gz", ".zst"}, extension):
-		return relation{}, b.unsupported(at, "reading a "+extension+" file")
-	}
-	f, err := b.OpenFile(path)
-	if err != nil {
-		if strings.ContainsAny(path, "*?[") {
-			return relation{}, b.unsupported(at, "a pattern of file names")
-		}
-		return relation{}, sqlerr.At(err, b.pos(at))
-	}
-	r, err := b.fileOrCopy(path, f)
-	for i, c := range r.Cols {
-		if err := f.ColumnError(i); err != nil {
-			b.unreadable[c.ID] = err
-		}
-	}
-	return r, err
-}
-
-var tableFunctions = []string{"range", "generate_series", "read_parquet", "parquet_scan"}
+var tableFunctions = append([]string{"range", "generate_series"}, files.Functions()...)
 
 func (b *binder) tableFunction(t *sql.TableFunc, s *scope) (relation, error) {
 	switch {
 	case !slices.Contains(tableFunctions, t.Name):
 		return relation{}, b.errorf(sqlerr.Name, t, "no table function %q%s", t.Name, sqlerr.Suggest(t.Name, tableFunctions))
+	case !isSeries(t.Name):
+		return b.fileFunction(t)
 	case len(t.Named) > 0:
 		return relation{}, b.unsupported(t.Named[0].Name, "the option "+t.Named[0].Name.Name+" of "+t.Name)
-	case isSeries(t.Name):
-		return b.series(t, s)
-	case len(t.Args) != 1:
-		return relation{}, b.errorf(sqlerr.Invalid, t, "%s takes one path", t.Name)
 	}
-	path, err := b.constant(t.Args[0], columnar.TypeVarchar, "the path of "+t.Name)
-	if err != nil {
-		return relation{}, err
-	}
-	return b.file(path.Text, t)
+	return b.series(t, s)
 }
 
 func (b *binder) series(t *sql.TableFunc, s *scope) (relation, error) {
