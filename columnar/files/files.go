@@ -47,7 +47,10 @@ func (o Opener) Open(r Request) (*Set, error) {
 	for i, found := range paths {
 		s.members[i].stamp = found
 	}
-	if err = o.describeAll(s.members, r); err == nil {
+	err = o.eachMember(s.members, func(i int, workers hashtable.Workers) error {
+		return o.describe(&s.members[i], r, i < keptOpen, workers)
+	})
+	if err == nil {
 		err = s.unite(r, o)
 	}
 	if err != nil {
@@ -57,15 +60,19 @@ func (o Opener) Open(r Request) (*Set, error) {
 	return s, nil
 }
 
-func (o Opener) describeAll(members []member, r Request) error {
-	return o.eachMember(members, func(i int, workers hashtable.Workers) error {
-		m := &members[i]
-		var err error
-		if m.open, err = r.format.prepare(m.stamp, r, o.Surveys, workers); err != nil {
-			return err
-		}
-		return m.describe(i < keptOpen)
-	})
+// describe opens a file for its columns, splits and statistics.
+func (o Opener) describe(m *member, r Request, keepOpen bool, workers hashtable.Workers) (err error) {
+	m.close()
+	if m.open, err = r.format.prepare(m.stamp, r, o.Surveys, workers); err != nil {
+		return err
+	}
+	if m.file, err = m.openUnchanged(); err != nil {
+		return err
+	}
+	if m.isOpen = true; !keepOpen {
+		m.close()
+	}
+	return nil
 }
 
 // eachMember calls visit for every member, with the workers that it may use. Of several

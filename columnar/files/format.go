@@ -39,7 +39,7 @@ var formats = []*format{
 	{name: "Parquet", extensions: []string{".parquet"}, functions: []string{"read_parquet", "parquet_scan"}, prepare: prepareParquet},
 	{
 		name: "CSV", extensions: []string{".csv", ".tsv"}, functions: []string{"read_csv", "read_csv_auto"}, text: true,
-		set: func(r *Request, name string, value columnar.Value) error { return r.csv.Set(name, value) }, prepare: prepareCSV,
+		set: setCSV, prepare: prepareCSV,
 	},
 	{name: "JSON", extensions: []string{".json", ".jsonl", ".ndjson"}, functions: []string{"read_json", "read_json_auto", "read_ndjson"}, text: true},
 	{name: "Arrow", extensions: []string{".arrow", ".arrows", ".feather"}, functions: []string{"read_arrow"}},
@@ -49,7 +49,23 @@ func prepareParquet(at stamp, _ Request, _ *Surveys, _ hashtable.Workers) (openi
 	return func() (file, error) { return parquet.Open(at.path) }, nil
 }
 
+func setCSV(r *Request, name string, value columnar.Value) error {
+	if strings.HasSuffix(name, "types") { // or one of its aliases
+		r.csvTypes = value.Text
+	}
+	return r.csv.Set(name, value)
+}
+
 func prepareCSV(at stamp, r Request, surveys *Surveys, workers hashtable.Workers) (opening, error) {
+	if r.textColumns != nil {
+		types := r.csvTypes
+		for _, name := range r.textColumns {
+			types = strings.TrimRight(types, ", ") + `, "` + strings.ReplaceAll(name, `"`, `""`) + `" VARCHAR`
+		}
+		if err := r.csv.Set("types", columnar.TextValue(strings.TrimPrefix(types, ","))); err != nil {
+			return nil, err
+		}
+	}
 	layout, err := surveys.layout(at, r.csv, workers)
 	return func() (file, error) { return csv.Open(at.path, layout) }, err
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/volleysql/volley/columnar"
@@ -18,21 +19,10 @@ type member struct {
 	isOpen bool
 	// positions has the place in the file of each column that any of the files stores.
 	positions []int
+	// blanks lists the places of the columns that were read and found to have only NULLs.
+	blanks []int
 	// labels has the values that the path gives, in the order of the set's labels.
 	labels []columnar.Value
-}
-
-// describe opens the file for its columns, splits and statistics.
-func (m *member) describe(keepOpen bool) error {
-	m.close()
-	f, err := m.openUnchanged()
-	if err != nil {
-		return err
-	}
-	if m.file, m.isOpen = f, true; !keepOpen {
-		m.close()
-	}
-	return nil
 }
 
 func (m *member) close() {
@@ -81,6 +71,26 @@ func (m *member) position(column int) int {
 		return m.positions[column]
 	}
 	return absent
+}
+
+// stored yields each column of the set that the file has, with its name and type there.
+func (m *member) stored() iter.Seq2[int, columnar.Field] {
+	return func(yield func(int, columnar.Field) bool) {
+		for column, position := range m.positions {
+			if position != absent && !yield(column, m.file.Fields()[position]) {
+				return
+			}
+		}
+	}
+}
+
+func (m *member) onlyNulls(position int) bool {
+	for split := range m.file.Splits() {
+		if m.file.SplitRows(split) > 0 && !m.file.SplitStats(split, position).AllNulls {
+			return slices.Contains(m.blanks, position)
+		}
+	}
+	return true
 }
 
 // columnError says why a column of the file cannot be read, in the formats that have such columns.

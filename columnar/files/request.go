@@ -12,12 +12,14 @@ import (
 type Request struct {
 	Paths []string // of files or folders, or patterns
 	options
+	textColumns []string // of a text file, to be read as they are spelled
 }
 
 // options compare with ==.
 type options struct {
 	format        *format
 	csv           csv.Options
+	csvTypes      string // the option types, which textColumns add to
 	filename      string // the name of the column that holds the path, if one is wanted
 	ignoreFolders bool   // that are named key=value
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/volleysql/volley/columnar"
-	"github.com/volleysql/volley/columnar/hashtable"
 	"github.com/volleysql/volley/internal/sqlerr"
 )
 
@@ -19,6 +18,11 @@ type column struct {
 // unite makes one table of the members, which are described.
 func (s *Set) unite(r Request, o Opener) error {
 	s.matchNames()
+	if s.format.text {
+		if err := s.findBlanks(o); err != nil {
+			return err
+		}
+	}
 	for c := range s.columns {
 		s.settleType(c)
 	}
@@ -31,8 +35,14 @@ func (s *Set) unite(r Request, o Opener) error {
 		}
 	}
 	for i := range s.members {
-		for split := range s.members[i].file.Splits() {
-			s.splits = append(s.splits, place{&s.members[i], split})
+		m := &s.members[i]
+		for c := range m.stored() {
+			if err := m.columnError(m.position(c)); err != nil && s.columns[c].err == nil {
+				s.refuse(c, err)
+			}
+		}
+		for split := range m.file.Splits() {
+			s.splits = append(s.splits, place{m, split})
 		}
 	}
 	return nil
@@ -88,10 +98,7 @@ func (s *Set) settleType(c int) {
 		m := &s.members[i]
 		switch position := m.position(c); {
 		case position == absent:
-		case m.columnError(position) != nil:
-			s.refuse(c, m.columnError(position))
-			return
-		case len(s.members) > 1 && m.file.Fields()[position].Type != s.fields[c].Type && onlyNulls(m.file, position):
+		case len(s.members) > 1 && m.file.Fields()[position].Type != s.fields[c].Type && m.onlyNulls(position):
 			blank = append(blank, m)
 		default:
 			s.admit(c, m.file.Fields()[position].Type, m.path)
@@ -102,15 +109,6 @@ func (s *Set) settleType(c int) {
 			s.admit(c, m.file.Fields()[m.position(c)].Type, m.path)
 		}
 	}
-}
-
-func onlyNulls(f file, position int) bool {
-	for split := range f.Splits() {
-		if f.SplitRows(split) > 0 && !f.SplitStats(split, position).AllNulls {
-			return false
-		}
-	}
-	return true
 }
 
 // admit widens a column to hold values of type t too.
@@ -124,6 +122,8 @@ func (s *Set) admit(c int, t columnar.Type, path string) {
 	case !ok:
 		s.refuse(c, errorf(sqlerr.File, "column %q is %s in %q but %s in %q, and no type holds both exactly; read the files apart and cast",
 			field.Name, field.Type, col.typedBy, t, path))
+	case field.Type.IsFloat() && !t.IsFloat():
+		field.Type = common // the file with the floats is still why
 	case common != field.Type:
 		field.Type, col.typedBy = common, path
 	}
@@ -131,11 +131,3 @@ func (s *Set) admit(c int, t columnar.Type, path string) {
 
 // refuse fails the queries that use a column.
 func (s *Set) refuse(c int, err error) { s.fields[c].Type, s.columns[c].err = columnar.TypeNull, err }
-
-// keepSpellings has each text file read as text the columns that another file has made text.
-// A cast would turn 1.50 into 1.5.
-func (s *Set) keepSpellings(r Request, o Opener) error {
-	_, _ = r, o
-	_ = hashtable.Worker{}
-	return nil
-}

@@ -79,8 +79,8 @@ func Describe(c Context, d *sql.Describe) (*logical.Plan, error) {
 	records := make([]record, len(r.Cols))
 	for i, col := range r.Cols {
 		row := record{}.setText("column_name", r.names[i]).setText("column_type", col.Type.String()).setText("null", "YES")
-		if subject.checkReadable(col) != nil {
-			row.setText("column_type", "UNSUPPORTED")
+		if err := subject.checkReadable(col); err != nil {
+			row.setText("column_type", "UNSUPPORTED").setText("extra", err.Error())
 		}
 		if entry, at := subject.origin(r.Node, col); entry != nil {
 			row.setText("null", yesOrNo(!entry.Columns[at].NotNull)).setText("default", entry.Columns[at].DefaultText).setText("key", keyKind(entry, at))
