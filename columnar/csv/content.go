@@ -114,8 +114,10 @@ func (c *content) decodeAt(b []byte, offset int64) (n int, err error) {
 	}
 	_, err = io.CopyN(io.Discard, s, offset-s.offset)
 	// io.ReadFull would report the end of the text as it reports a truncated archive.
-	for got := 0; n < len(b) && err == nil; n += got {
+	for n < len(b) && err == nil {
+		var got int
 		got, err = s.Read(b[n:])
+		n += got
 	}
 	if s.offset = offset + int64(n); err == nil {
 		c.mu.Lock()

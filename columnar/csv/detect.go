@@ -151,7 +151,8 @@ func try(p *piece, head []byte, whole bool, d dialect, o *Options) trial {
 	return t
 }
 
-// isSpaced reports whether a space follows every delimiter in the records, but for trailing ones.
+// isSpaced reports whether a space follows every delimiter in the records, but for trailing
+// ones and those before a quote, where writers leave it out.
 func isSpaced(p *piece, records []record) bool {
 	spaces := 0
 	for _, end := range p.ends[1:] {
@@ -160,7 +161,7 @@ func isSpaced(p *piece, records []record) bool {
 		}
 		if p.text[end+1] == ' ' {
 			spaces++
-		} else if rest := bytes.TrimLeft(p.text[end:], string(p.delimiter)); !isBreak(rest[0]) {
+		} else if rest := bytes.TrimLeft(p.text[end:], string(p.delimiter)); !isBreak(rest[0]) && p.text[end+1] != p.quote {
 			return false
 		}
 	}
@@ -248,25 +249,28 @@ func (t *trial) measure() {
 	t.regular, t.typed = float64(regular)/float64(len(t.records)), float64(values)/float64(cells)
 }
 
-// countTitles is the number of records above a recognisable header: one that is all names, wider
-// than what is above it, and either stands over values or is set off by a blank line.
+// countTitles is the number of records above a recognisable header: one that is all names, fuller
+// than what is above it, and either stands over values or is set off by a blank line or a # line.
 func countTitles(records []record) (titles int) {
-	widest, padded := 0, 0
+	fullest, widest := 0, 0
 	for i := 1; i < min(len(records)-1, maxTitles+1); i++ {
 		above, header := records[i-1], records[i]
 		if above.filled() > 1 && isValue(above.cells[0]) {
 			break // that is data
 		}
-		widest, padded = max(widest, above.filled()), max(padded, len(above.cells))
+		texts := slices.DeleteFunc(slices.Clone(above.cells), func(cell string) bool { return cell == "" })
+		fullest, widest = max(fullest, len(texts)), max(widest, len(above.cells))
 		names, below := header.cells[:header.filled()], records[i+1:]
-		if len(names) <= widest || len(below[0].cells) < len(names) || below[0].filled() > len(header.cells) || !areNames(names) {
+		if len(names) <= fullest || len(below[0].cells) < len(names) || below[0].filled() > len(header.cells) || !areNames(names) {
 			continue
 		}
 		overValues := false
 		for column := range names {
 			overValues = overValues || holdsValues(below, column)
 		}
-		if overValues && (padded < len(names) || widest <= 2) || header.afterBlank && (widest == 1 || padded < len(names)) {
+		narrower := widest < len(names)
+		setOff := header.afterBlank && (narrower || fullest == 1) || narrower && strings.HasPrefix(above.cells[0], "#")
+		if setOff || overValues && (narrower || fullest <= max(2, len(names)/2)) {
 			titles = i
 		}
 	}

@@ -52,7 +52,7 @@ func (s *spelling) moment(text string) moment {
 	if m.traits |= lacksZone; m.readings != 0 && rest != "" {
 		clock, zone, ok := cutClock(strings.TrimLeft(rest[1:], " "))
 		offset, zoned := parseOffset(zone)
-		if !ok || !strings.Contains("T ,", rest[:1]) || zone != "" && !zoned {
+		if !ok || !strings.ContainsAny(rest[:1], "T ,") || zone != "" && !zoned {
 			return moment{}
 		}
 		m.clock, m.traits, format = clock-offset, hasClock|when(zoned, hasZone)|when(!zoned, lacksZone), s.timestampFormat

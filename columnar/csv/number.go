@@ -97,7 +97,7 @@ func (s *spelling) groupMark(text string, decimal byte) string {
 		return text[:columnar.Count(text[0] == s.thousands.value)]
 	}
 	for _, mark := range [...]string{",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"} {
-		if strings.HasPrefix(text, mark) && (!s.thousands.given || !strings.Contains(",.'\u2019", mark)) {
+		if strings.HasPrefix(text, mark) && (!s.thousands.given || strings.TrimSpace(mark) == "") {
 			return mark
 		}
 	}
@@ -107,7 +107,10 @@ func (s *spelling) groupMark(text string, decimal byte) string {
 // respell writes a number that has the given decimal mark as SQL spells it. The result is valid until the next call.
 func (s *spelling) respell(text string, decimal byte) (plain string, found traits, ok bool) {
 	negative, rest := cutSign(text)
-	out := append(s.buffer[:0], "-"[:columnar.Count(negative)]...)
+	out := s.buffer[:0]
+	if negative {
+		out = append(out, '-')
+	}
 	whole, rest := cutDigits(rest)
 	if whole == "" && (strings.EqualFold(rest, "nan") || strings.EqualFold(rest, "inf") || strings.EqualFold(rest, "infinity")) {
 		return s.keep(append(out, rest...)), fractional(decimal), true

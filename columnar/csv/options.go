@@ -84,7 +84,7 @@ func (o *Options) Set(name string, value columnar.Value) error {
 	case "decimal_separator":
 		ok, takes = (text == "." || text == ",") && setCharacter(&o.decimal, name, text) == nil, "'.' or ','"
 	case "thousands":
-		ok, takes = strings.Contains(".,' _", text) && setCharacter(&o.thousands, name, text) == nil, "a point, comma, apostrophe, space or underscore"
+		ok, takes = strings.Trim(text, ".,' _") == "" && setCharacter(&o.thousands, name, text) == nil, "a point, comma, apostrophe, space or underscore"
 	case "nullstr", "null":
 		o.null, ok = text, true
 	case "dateformat", "date_format":

@@ -305,9 +305,8 @@ func (c coding) firstInvalid(text []byte) int {
 		return bytes.Index(text, []byte("\uFFFD"))
 	}
 	if !utf8.Valid(text) {
-		for at, size := 0, 0; ; at += size {
-			var r rune
-			if r, size = utf8.DecodeRune(text[at:]); r == utf8.RuneError && size == 1 {
+		for at, r := range string(text) {
+			if r == utf8.RuneError && !bytes.HasPrefix(text[at:], []byte("\uFFFD")) {
 				return at
 			}
 		}
