@@ -149,7 +149,35 @@ func TestPlainNumberAgreesWithStrconv(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that any file gives an error or a table, and the same table in splits of any size.
+// checkAnyText checks that text gives an error or a table, and the same table in splits of any size.
+func checkAnyText(t *testing.T, path, text string, size int) {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	whole, err := load(path, 4096)
+	pieces, piecesErr := load(path, size)
+	if _, own := errors.AsType[*sqlerr.Error](err); err != nil && (!own || errors.Is(err, errChanged) || strings.Contains(err.Error(), "option types")) {
+		t.Fatalf("%q gives %v", text, err)
+	}
+	if (err == nil) != (piecesErr == nil) || err == nil && whole.String() != pieces.String() {
+		t.Fatalf("%q gives %v\n%v\nbut in splits of %d: %v\n%v", text, err, whole, size, piecesErr, pieces)
+	}
+}
+
+func TestDamagedText(t *testing.T) {
+	path := write(t, "")
+	scraps := []string{",", ";", ", ", "\t", "\n", "\r", "\r\n", `"`, `\`, " ", "a", "1", "0", "234", ".", "-", "NA", "1/2/2024", " 1:00", "e", "\xff", ",\n"}
+	for seed := range 500 {
+		r := columnartest.New(seed)
+		text := columnartest.Pick(r, "", "a\n", "a;b\n1;", randomTable(r, 1+r.IntN(3), 3).csv(r))
+		for range r.IntN(12) {
+			at := columnartest.Pick(r, len(text), len(text), r.IntN(len(text)+1))
+			text = text[:at] + columnartest.Pick(r, scraps...) + text[at:]
+		}
+		checkAnyText(t, path, text, 1+r.IntN(12))
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for seed := range 5 {
 		r := columnartest.New(seed)
@@ -157,19 +185,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add("Title\n\na; b;\n1.234,5; \"1/2/2024 1:00 PM\";\n;;\n", uint8(3))
 	path := write(f, "")
-	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		whole, err := load(path, 4096)
-		pieces, piecesErr := load(path, 1+int(size))
-		if _, own := errors.AsType[*sqlerr.Error](err); err != nil && (!own || errors.Is(err, errChanged) || strings.Contains(err.Error(), "option types")) {
-			t.Fatal(err)
-		}
-		if (err == nil) != (piecesErr == nil) || err == nil && whole.String() != pieces.String() {
-			t.Fatalf("whole: %v\n%v\nin pieces: %v\n%v", err, whole, piecesErr, pieces)
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string, size uint8) { checkAnyText(t, path, text, 1+int(size)) })
 }
 
 func BenchmarkSurvey(b *testing.B) {
