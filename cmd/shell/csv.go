@@ -18,8 +18,10 @@ func printCSV(out *output, result *volley.Result) (int64, error) {
 		text = quoteField(append(text, field.Name...), len(text), out.terminal)
 	}
 	text = append(text, '\n')
+	var hasData, endsInNulls bool
 	rows, err := eachRecord(result, func(columns []volley.Formatter, rows int) error {
 		for row := range rows {
+			start := len(text)
 			for i, column := range columns {
 				if i > 0 {
 					text = append(text, ',')
@@ -28,12 +30,17 @@ func printCSV(out *output, result *volley.Result) (int64, error) {
 					text = quoteField(column.Append(text, row), len(text), out.terminal)
 				}
 			}
+			endsInNulls = len(text)-start == len(columns)-1
+			hasData = hasData || !endsInNulls
 			text = append(text, '\n')
 		}
 		err := out.write(text)
 		text = text[:0]
 		return err
 	})
+	if hasData && endsInNulls && len(result.Fields) > 1 {
+		text = append(text, '\n') // or the last rows would read back as a spreadsheet's padding
+	}
 	if err == nil && len(text) > 0 {
 		err = out.write(text)
 	}

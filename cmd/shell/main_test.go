@@ -146,3 +146,19 @@ func TestTour(t *testing.T) {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 }
+
+func TestCSVReadsBackWithItsRowsOfNulls(t *testing.T) {
+	for query, want := range map[string]string{
+		"FROM (VALUES (1, 2), (NULL, NULL), (NULL, NULL)) t(a, b)": "n\n3\n",
+		"SELECT NULL::INT AS a, NULL::INT AS b":                    "n\n1\n",
+	} {
+		_, written, _ := runShell("", "--format", "csv", "-c", query)
+		path := filepath.Join(t.TempDir(), "out.csv")
+		if err := os.WriteFile(path, []byte(written), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, got, stderr := runShell("", "--format", "csv", "-c", "SELECT count(*) AS n FROM '"+path+"'"); got != want {
+			t.Errorf("%s: read back %q %s, want %q", query, got, stderr, want)
+		}
+	}
+}

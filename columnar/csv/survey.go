@@ -352,7 +352,12 @@ func (s *survey) settle() error {
 		}
 		s.fields = append(s.fields, c.Field)
 	}
+	// Padding follows data. Without any, the rows of NULLs are the data.
+	hasData := slices.ContainsFunc(s.splits, func(sp *split) bool { return sp.rows > sp.padding })
 	for _, sp := range slices.Backward(s.splits) {
+		if !hasData {
+			break
+		}
 		if sp.rows -= sp.padding; sp.rows > 0 || sp.padding < sp.lines {
 			break
 		}
