@@ -19,6 +19,9 @@ func (k *block) aggregateCall(c *sql.Call) (*expr.Expr, error) {
 	was := k.afterGrouping
 	k.afterGrouping = false
 	defer func() { k.afterGrouping = was }()
+	named, around := new(expr.ColumnSet), k.named
+	k.named = named
+	defer func() { k.named = around }()
 	args, err := k.aggregateArgs(c)
 	if err != nil {
 		return nil, err
@@ -43,7 +46,11 @@ func (k *block) aggregateCall(c *sql.Call) (*expr.Expr, error) {
 		call.OrderBy = nil
 	}
 	inputs := call.Inputs()
-	owner := k.ownerOf(k.reach(inputs...))
+	// Outer columns that are named only within a subquery do not move the aggregate out.
+	owner := k
+	if k.ownerOf(*named) != k {
+		owner = k.ownerOf(k.reach(inputs...))
+	}
 	if err := owner.forbidAggregates("an aggregate", inputs...); err != nil {
 		return nil, err
 	}

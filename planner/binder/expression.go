@@ -30,7 +30,11 @@ func (k *block) exprs(list []sql.Expr) ([]*expr.Expr, error) { return mapAll(lis
 func (k *block) dispatch(e sql.Expr) (*expr.Expr, error) {
 	switch e := e.(type) {
 	case *sql.ColumnRef:
-		return k.column(e, k.scope)
+		bound, err := k.column(e, k.scope)
+		if err == nil && k.named != nil {
+			*k.named = k.named.Union(k.reach(bound))
+		}
+		return bound, err
 	case *sql.Literal:
 		return k.literal(e)
 	case *sql.Param:

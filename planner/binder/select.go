@@ -24,6 +24,7 @@ type block struct {
 	grouping      grouping
 	windows       []*logical.Window // without inputs
 	windowResults expr.ColumnSet
+	named         *expr.ColumnSet // collects the columns that an aggregate's arguments name themselves
 	namedWindows  []sql.NamedWindow
 
 	// afterGrouping is set in clauses where an alias hides a column that is not a key.
