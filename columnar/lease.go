@@ -16,7 +16,7 @@ type Lease struct {
 }
 
 // Lease returns an empty lease. On a nil pool it is a lease whose buffers are on the Go
-// heap, live while it or they are referenced, and need no Release.
+// heap and need no Release. A String does not keep such a buffer alive, so its Arena must stay referenced.
 func (p *Pool) Lease() *Lease { return &Lease{pool: p} }
 
 // Pool is the pool that the lease draws on.

@@ -121,7 +121,7 @@ func TestExportKeepsEveryValue(t *testing.T) {
 }
 
 func exportOne(v columnar.Value) (arrow.Record, error) {
-	mem := new(columnar.Lease)
+	mem := lastingPool.Lease()
 	vector := columnar.NewScratch(mem).Repeat(v, 1)
 	return arrowio.NewExporter(mem, []columnar.Field{{Name: "x", Type: v.Type}}).
 		Export(&columnar.Batch{Len: 1, Cols: []columnar.Column{{Vec: vector}}})

@@ -25,7 +25,7 @@ func workers(count int, poll func() error) hashtable.Workers {
 	return hashtable.Workers{Count: count, Run: func(parts int, work func(hashtable.Worker) error) error {
 		var group errgroup.Group
 		for part := range parts {
-			group.Go(func() error { return work(hashtable.Worker{Part: part, Mem: new(columnar.Lease), Poll: poll}) })
+			group.Go(func() error { return work(hashtable.Worker{Part: part, Mem: lastingPool.Lease(), Poll: poll}) })
 		}
 		return group.Wait()
 	}}
@@ -88,7 +88,7 @@ func load(path string, size int, options ...string) (table, error) {
 
 // readAll also holds every value to the statistics.
 func readAll(f *File) (table, error) {
-	tb, r := table{fields: f.Fields()}, f.Open(new(columnar.Lease))
+	tb, r := table{fields: f.Fields()}, f.Open(lastingPool.Lease())
 	defer r.Close()
 	for split := range f.Splits() {
 		if err := r.Seek(split); err != nil {

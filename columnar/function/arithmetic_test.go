@@ -63,7 +63,7 @@ func inRandomForm(r *rand.Rand, t columnar.Type, values []columnar.Int128) *colu
 	if form = min(form+columnar.Form(r.IntN(3)), t.Form()); !fit {
 		form = columnar.FormInt128
 	}
-	v := columnar.NewScratch(new(columnar.Lease)).Reset(t, form, len(values))
+	v := columnar.NewScratch(lastingPool.Lease()).Reset(t, form, len(values))
 	switch form {
 	case columnar.FormInt8:
 		kernel.Narrow(columnar.Values[int8](v), ints)

@@ -68,7 +68,7 @@ func TestInfallibleCastsTakeAnyBits(t *testing.T) {
 		}
 	}
 	for _, from := range all {
-		v := columnar.NewScratch(new(columnar.Lease)).Reset(from, from.Form(), 200)
+		v := columnar.NewScratch(lastingPool.Lease()).Reset(from, from.Form(), 200)
 		for i := 0; i < len(v.Data) && v.Form != columnar.FormString; i++ {
 			v.Data[i] = byte(r.Uint32())
 		}

@@ -15,7 +15,7 @@ func checkComparisons(t *testing.T, r *rand.Rand, a, b *columnar.Vector, order f
 	t.Helper()
 	var consts []*columnar.Value
 	if first := b.Value(0); r.IntN(2) == 0 {
-		b, consts = columnar.NewScratch(new(columnar.Lease)).Repeat(first, b.Len), []*columnar.Value{nil, &first}
+		b, consts = columnar.NewScratch(lastingPool.Lease()).Repeat(first, b.Len), []*columnar.Value{nil, &first}
 	} else if r.IntN(2) == 0 {
 		b.Valid = columnar.Bitmap{r.Uint64(), r.Uint64(), r.Uint64()}
 	}
@@ -56,7 +56,7 @@ func TestCompareExactsAtEveryWidth(t *testing.T) {
 func TestCompareBooleansAsBitsAndIntegers(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	booleans := func(n int) *columnar.Vector {
-		scratches := columnar.NewScratches(new(columnar.Lease), 2)
+		scratches := columnar.NewScratches(lastingPool.Lease(), 2)
 		v := scratches[0].Reset(columnar.TypeBoolean, columnar.FormBits, n)
 		if copy(v.Bits(), columnar.Bitmap{r.Uint64(), r.Uint64(), r.Uint64()}); r.IntN(2) == 0 {
 			return v

@@ -25,7 +25,7 @@ func resolveFor(t *testing.T, env *Env, name string, params ...columnar.Type) *O
 
 // randomInstants lie within some years of 1970. Wide spans leave the table of dates.
 func randomInstants(r *rand.Rand, years int64, n int) *columnar.Vector {
-	v := columnar.NewScratch(new(columnar.Lease)).Reset(columnar.TypeTimestampTZ, columnar.FormInt64, n)
+	v := columnar.NewScratch(lastingPool.Lease()).Reset(columnar.TypeTimestampTZ, columnar.FormInt64, n)
 	for i := range n {
 		span := years * 365 * calendar.MicrosPerDay
 		v.Int64s()[i] = r.Int64N(2*span) - span
@@ -119,7 +119,7 @@ func BenchmarkTemporalKernels(b *testing.B) {
 		"trunc minute":    {truncateClocks(calendar.Minute, nil), instants},
 	} {
 		b.Run(name, func(b *testing.B) {
-			out, args := columnar.NewScratch(new(columnar.Lease)), []*columnar.Vector{c.in}
+			out, args := columnar.NewScratch(lastingPool.Lease()), []*columnar.Vector{c.in}
 			for b.Loop() {
 				out.Reset(columnar.TypeBigInt, columnar.FormInt64, c.in.Len)
 				if err := c.kernel(out, args); err != nil {

@@ -23,7 +23,7 @@ func applyOverload(o *Overload, consts []*columnar.Value, args ...*columnar.Vect
 		relabelled.Type = o.Result
 		return &relabelled, nil
 	}
-	mem, kernel, rows := new(columnar.Lease), o.Kernel, 1
+	mem, kernel, rows := lastingPool.Lease(), o.Kernel, 1
 	if consts == nil {
 		consts = make([]*columnar.Value, len(args))
 	}
@@ -49,7 +49,7 @@ func applyOverload(o *Overload, consts []*columnar.Value, args ...*columnar.Vect
 
 // vectorOfValues is a flat vector of values of one type, none of them NULL.
 func vectorOfValues(values ...columnar.Value) *columnar.Vector {
-	mem := new(columnar.Lease)
+	mem := lastingPool.Lease()
 	builder := columnar.NewBuilder(values[0].Type, mem, nil)
 	for _, value := range values {
 		builder.Append(columnar.NewScratch(mem).Repeat(value, 1), nil)
@@ -68,7 +68,7 @@ func castValue(env *Env, v columnar.Value, to columnar.Type, try bool) (columnar
 func applyToValues(o *Overload, constant bool, values ...columnar.Value) (columnar.Value, error) {
 	consts, args := make([]*columnar.Value, len(values)), make([]*columnar.Vector, len(values))
 	for i := range values {
-		if args[i] = columnar.NewScratch(new(columnar.Lease)).Repeat(values[i], 1); constant {
+		if args[i] = columnar.NewScratch(lastingPool.Lease()).Repeat(values[i], 1); constant {
 			consts[i] = &values[i]
 		}
 	}

@@ -199,7 +199,7 @@ func TestWritersSpanSegments(t *testing.T) {
 
 // vectors returns the first row of each split of a column.
 func vectors(table *Table, column int) (out []columnar.Vector) {
-	r := table.newReader(new(columnar.Lease))
+	r := table.newReader(lastingPool.Lease())
 	for split := range table.Splits() {
 		r.segment = table.segment(split)
 		out = append(out, *r.read(column, 0, 1, nil))

@@ -195,7 +195,7 @@ func (p *partition) aggregate(frame []int) (columnar.Value, error) {
 		}
 		rows = append(rows, row)
 	}
-	mem := new(columnar.Lease)
+	mem := lastingPool.Lease()
 	call, out := aggregate.NewCall(o, mem), columnar.NewScratch(mem)
 	for part := range slices.Chunk(rows, columnar.BatchRows) {
 		var args []*columnar.Vector
@@ -219,7 +219,7 @@ func (p *partition) aggregate(frame []int) (columnar.Value, error) {
 
 func (q *query) vector(column int) *columnar.Vector {
 	if q.vectors[column] == nil {
-		q.vectors[column] = columnar.NewScratch(new(columnar.Lease)).FromValues(q.columns[column][0].Type, q.columns[column])
+		q.vectors[column] = columnar.NewScratch(lastingPool.Lease()).FromValues(q.columns[column][0].Type, q.columns[column])
 	}
 	return q.vectors[column]
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/volleysql/volley/columnar"
@@ -76,6 +77,7 @@ func writeConstants(w *table.Writer, rows [][]*expr.Expr) error {
 		}
 		batch.Cols[i].Vec = vectors[i].FromValues(rows[0][i].Type, values)
 	}
+	defer runtime.KeepAlive(vectors) // they own the bytes behind their strings
 	return w.Append(&batch)
 }
 
